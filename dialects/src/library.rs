@@ -12,7 +12,7 @@ macro_rules! files {
     };
 }
 
-const DEFINITIONS: &[(&str, &str)] = files!("ops": "prelude" "integer" "llvm" "arith" "interval");
+const DEFINITIONS: &[(&str, &str)] = files!("ops": "prelude" "integer" "float" "llvm" "arith" "interval");
 
 const RULES: &[(&str, &str)] = files!("rules": "add" "multiply" "bitwise" "shift" "cast" "compare" "interval" "logic" "select" "minmax" "bits" "address");
 

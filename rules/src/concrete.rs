@@ -1,7 +1,9 @@
 //! The primitives on numbers. A value is the low bits of a `u128`; the others are zero.
 
 use crate::expr::Domain;
+use crate::float::Arithmetic;
 use crate::primitive::Primitive;
+use crate::types::Scalar;
 
 /// The low `width` bits, for a width from 0 to 128.
 pub fn mask(width: u32) -> u128 {
@@ -82,6 +84,10 @@ impl Domain for Concrete {
             Ite => operands[if a == 1 { 1 } else { 2 }],
         };
         bits & mask(result_width)
+    }
+
+    fn arithmetic(&mut self, operation: Arithmetic, from: Scalar, to: Scalar, operands: &[u128]) -> u128 {
+        operation.fold(from, to, operands)
     }
 }
 

@@ -1,5 +1,8 @@
 //! Expressions over bit-vectors: the meanings of ops, guards, and computed constants.
 
+use smallvec::SmallVec;
+
+use crate::float::{Arithmetic, FloatPrimitive, FloatSignature, Floats, Format};
 use crate::primitive::Primitive;
 use crate::types::{Scalar, Sort};
 
@@ -8,7 +11,7 @@ pub trait Domain {
     /// A bit-vector. Its width is known from where it is used.
     type Bits: Clone;
 
-    /// The low `width` bits of `bits`.
+    /// The low `width` bits of `bits`, whose top bit is repeated if they are too few.
     fn constant(&mut self, width: u32, bits: u128) -> Self::Bits;
 
     /// Applies a primitive. `width` is that of the last operand.
@@ -23,6 +26,35 @@ pub trait Domain {
     /// Applies a primitive to truth values.
     fn logic(&mut self, primitive: Primitive, operands: &[Self::Bits]) -> Self::Bits {
         self.apply(primitive, 1, 1, operands)
+    }
+
+    /// Applies an operation on floats, from operands of one type to a result of another.
+    fn arithmetic(
+        &mut self,
+        operation: Arithmetic,
+        from: Scalar,
+        to: Scalar,
+        operands: &[Self::Bits],
+    ) -> Self::Bits;
+
+    /// The width `measured`, as a number of `width` bits.
+    fn width(&mut self, width: u32, measured: u32) -> Self::Bits {
+        self.constant(width, measured.into())
+    }
+
+    /// `float`, or if that is a NaN, `nan`, which is one.
+    fn replace_nan(&mut self, format: Format, float: Self::Bits, nan: Self::Bits) -> Self::Bits
+    where
+        Self: Sized,
+    {
+        let mut floats = Floats(self, format);
+        let is_nan = floats.is_nan(&float);
+        floats.choose(is_nan, nan, float)
+    }
+
+    /// `float`, or if that is a NaN, any NaN. It lets a domain undo [`Self::replace_nan`].
+    fn any_nan(&mut self, _: Format, float: &Self::Bits) -> Self::Bits {
+        float.clone()
     }
 }
 
@@ -99,6 +131,8 @@ pub enum Input {
     Fact(Fact, usize),
     /// An op's operand, or a free choice if it is poison.
     Frozen(usize),
+    /// A truth value that an op is free to choose.
+    Free,
 }
 
 /// A typed expression.
@@ -115,12 +149,16 @@ pub struct Expr {
 pub enum ExprKind {
     /// A number, wrapped to the width.
     Literal(u128),
+    /// The bits of an `f64`, rounded to the format.
+    Decimal(u64),
     /// The width of a type, wrapped likewise.
     Width(Sort),
     /// A value from outside.
     Input(Input),
     /// A primitive and its operands.
     Apply(Primitive, Vec<Expr>),
+    /// A primitive on floats, and its operands.
+    Float(FloatPrimitive, Vec<Expr>),
     /// A field of a pointer.
     Project(Field, Box<Expr>),
     /// A pointer, moved to an address.
@@ -139,7 +177,20 @@ impl Expr {
         let width = self.sort.resolve(types).width();
         match &self.kind {
             ExprKind::Literal(bits) => domain.constant(width, *bits),
-            ExprKind::Width(sort) => domain.constant(width, sort.resolve(types).width().into()),
+            ExprKind::Width(sort) => domain.width(width, sort.resolve(types).width()),
+            ExprKind::Decimal(bits) => {
+                let format = self.sort.resolve(types).format().expect("the type checker asks for a float");
+                domain.constant(width, format.encode(f64::from_bits(*bits)))
+            }
+            ExprKind::Float(primitive, operands) => {
+                let values: SmallVec<[D::Bits; 3]> = operands
+                    .iter()
+                    .map(|operand| operand.evaluate(domain, types, Field::Bits, inputs))
+                    .collect();
+                let to =
+                    if primitive.signature() == FloatSignature::Fit { operands[1].sort } else { self.sort };
+                primitive.evaluate(domain, operands[0].sort.resolve(types), to.resolve(types), &values)
+            }
             ExprKind::Input(input) => inputs(domain, *input, field),
             ExprKind::Project(field, pointer) => pointer.evaluate(domain, types, *field, inputs),
             ExprKind::WithAddress(parts) => {
@@ -164,7 +215,7 @@ impl Expr {
     /// The expressions directly below this one.
     pub fn operands(&self) -> &[Expr] {
         match &self.kind {
-            ExprKind::Apply(_, operands) => operands,
+            ExprKind::Apply(_, operands) | ExprKind::Float(_, operands) => operands,
             ExprKind::Project(_, pointer) => std::slice::from_ref(pointer),
             ExprKind::WithAddress(parts) => &parts[..],
             _ => &[],
@@ -181,19 +232,24 @@ impl Expr {
         }
     }
 
+    pub(crate) fn any(&self, test: &impl Fn(&Expr) -> bool) -> bool {
+        test(self) || self.operands().iter().any(|operand| operand.any(test))
+    }
+
     pub(crate) fn reads(&self, wanted: &impl Fn(Input) -> bool) -> bool {
-        matches!(self.kind, ExprKind::Input(input) if wanted(input))
-            || self.operands().iter().any(|operand| operand.reads(wanted))
+        self.any(&|expr| matches!(expr.kind, ExprKind::Input(input) if wanted(input)))
     }
 
     pub(crate) fn map_sorts(&mut self, map: &mut impl FnMut(Sort) -> Sort) {
         self.sort = map(self.sort);
         match &mut self.kind {
             ExprKind::Width(sort) => *sort = map(*sort),
-            ExprKind::Apply(_, operands) => operands.iter_mut().for_each(|operand| operand.map_sorts(map)),
+            ExprKind::Apply(_, operands) | ExprKind::Float(_, operands) => {
+                operands.iter_mut().for_each(|operand| operand.map_sorts(map))
+            }
             ExprKind::Project(_, pointer) => pointer.map_sorts(map),
             ExprKind::WithAddress(parts) => parts.iter_mut().for_each(|part| part.map_sorts(map)),
-            ExprKind::Literal(_) | ExprKind::Input(_) => {}
+            ExprKind::Literal(_) | ExprKind::Decimal(_) | ExprKind::Input(_) => {}
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::rule::{Rule, Term, TermKind};
 use crate::types::{Kinds, Scalar, Sort};
 
 /// Raise this when a change to evaluation or to the solver's encoding could alter a verdict.
-const ENCODING_VERSION: u128 = 1;
+const ENCODING_VERSION: u128 = 2;
 
 /// The first 128 bits of a SHA-256.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -30,7 +30,7 @@ impl Fingerprint {
         writer.count(op.operands.len());
         op.operands.iter().chain([&op.result]).for_each(|&sort| writer.sort(sort));
         writer.count(op.flags.len());
-        writer.count(op.lazy.into());
+        [op.lazy, op.floats.any_nan, op.floats.fast_math].into_iter().for_each(|it| writer.count(it.into()));
         for part in [op.constraint.as_ref(), Some(&op.value), op.poison.as_ref(), op.undefined.as_ref()] {
             writer.count(part.is_some().into());
             part.into_iter().for_each(|expr| writer.expr(expr));
@@ -98,6 +98,10 @@ impl Writer {
                 self.tagged("#", 0);
                 self.number(*bits);
             }
+            ExprKind::Decimal(bits) => {
+                self.tagged(".", 0);
+                self.number((*bits).into());
+            }
             ExprKind::Width(sort) => {
                 self.tagged("width", 0);
                 self.sort(*sort);
@@ -107,6 +111,8 @@ impl Writer {
             ExprKind::Input(Input::Fact(fact, number)) => self.tagged(fact.name(), *number),
             ExprKind::Input(Input::Frozen(number)) => self.tagged("freeze", *number),
             ExprKind::Apply(primitive, operands) => self.tagged(primitive.name(), operands.len()),
+            ExprKind::Input(Input::Free) => self.tagged("either", 0),
+            ExprKind::Float(primitive, operands) => self.tagged(primitive.name(), operands.len()),
             ExprKind::Project(field, _) => self.tagged("field", *field as usize),
             ExprKind::WithAddress(_) => self.tagged("with-address", 0),
         }

@@ -17,11 +17,15 @@
 //! ```
 
 mod body;
+mod call;
 mod concrete;
+mod evaluation;
 mod expr;
 mod fingerprint;
+mod float;
 mod interpret;
 mod library;
+pub mod model;
 mod op;
 mod parse;
 mod primitive;
@@ -32,13 +36,15 @@ mod verdict;
 
 pub use body::{Block, Body, Inst, InstKind, Promises, ValueId};
 pub use concrete::{Concrete, mask, signed};
+pub use evaluation::{Assignment, Evaluation};
 pub use expr::{Domain, Expr, ExprKind, Fact, Field, Input};
 pub use fingerprint::Fingerprint;
+pub use float::{Arithmetic, CHOICE_TYPE, FAST_MATH_FLAGS, FloatPrimitive, Format, REWRITE_FLAGS, Rounding};
 pub use interpret::{Ending, Trace, interpret};
 pub use library::Library;
 pub use op::{Flags, OpDef, OpId, Outcome, Value};
 pub use primitive::Primitive;
-pub use rule::{Assignment, Evaluation, Rule, Term, TermKind, Variable, VariableKind};
+pub use rule::{Rule, Term, TermKind, Variable, VariableKind};
 pub use spelling::{FlagSpelling, IndexUse, LiteralSpelling, Spelling};
 pub use types::{Kinds, MAX_WIDTH, Scalar, Sort, Type};
-pub use verdict::{Proof, ProofTable, ProvedRule, Relation, Scope};
+pub use verdict::{Argument, Proof, ProofTable, ProvedRule, Relation, Scope};

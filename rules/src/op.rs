@@ -1,15 +1,12 @@
 //! The definition of an op, and what it yields for given operands.
-//!
-//! How poison flows is fixed here and not left to each definition. That makes every op without a
-//! free choice monotone: a less poisonous operand never gives a more poisonous result, nor new
-//! undefined behaviour. Matching through refinement edges rests on this.
 
 use smallvec::SmallVec;
 
+use crate::call::Call;
 use crate::concrete::Concrete;
-use crate::expr::{Domain, Expr, ExprKind, Field, Input};
+use crate::expr::{Domain, Expr, Field};
 use crate::fingerprint::Fingerprint;
-use crate::primitive::Primitive;
+use crate::float::CHOICE_TYPE;
 use crate::types::{Kinds, Scalar, Sort};
 
 /// An op's number in its [`crate::Library`].
@@ -72,11 +69,25 @@ pub struct OpDef {
     pub(crate) commutative: bool,
     pub(crate) lazy: bool,
     pub(crate) has_choice: bool,
+    pub(crate) floats: FloatTraits,
     pub(crate) latency: u32,
     pub(crate) value: Expr,
     pub(crate) poison: Option<Expr>,
     pub(crate) undefined: Option<Expr>,
     pub(crate) fingerprint: Fingerprint,
+}
+
+/// What an op leaves open about floats.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct FloatTraits {
+    /// A NaN result is any of those that LLVM allows.
+    pub any_nan: bool,
+    /// Its last flags are [`crate::FAST_MATH_FLAGS`].
+    pub fast_math: bool,
+    /// Under `nsz`, the sign of a zero operand matters beyond a zero result.
+    pub sees_zero_signs: bool,
+    /// Its value has an `either`.
+    pub has_either: bool,
 }
 
 impl OpDef {
@@ -110,9 +121,19 @@ impl OpDef {
         self.lazy
     }
 
-    /// Whether the result can be a free choice. Such an op is never created or duplicated.
+    /// Whether it freezes an operand. Such an op is never created or duplicated.
     pub fn has_choice(&self) -> bool {
         self.has_choice
+    }
+
+    /// Whether one execution may differ from another in a NaN, the sign of a zero, or an `either`.
+    pub fn has_float_choice(&self) -> bool {
+        self.floats.any_nan || self.floats.fast_math || self.floats.has_either
+    }
+
+    /// The type of the `choice` that [`Self::evaluate`] reads, given that of the result.
+    pub fn choice_type(&self, result: Sort) -> Option<Sort> {
+        self.has_float_choice().then_some(Sort::Fixed(CHOICE_TYPE)).or(self.has_choice.then_some(result))
     }
 
     /// Roughly how slow the op is, where an addition takes 1. It breaks ties in size.
@@ -138,24 +159,35 @@ impl OpDef {
     /// The types of the op's type variables, if it is well typed with these operands and result.
     /// An index must fit at both of its widths.
     pub fn instantiate(&self, operands: &[Scalar], result: Scalar) -> Option<SmallVec<[Scalar; 4]>> {
+        let holds = |types: &[Scalar]| self.admits_widths(&mut Concrete, types) == 1;
+        let types = self.bind(operands, result)?;
+        (holds(&types) && Scalar::with_narrow_index(&types).is_none_or(|narrow| holds(&narrow)))
+            .then_some(types)
+    }
+
+    /// Whether `:where` holds.
+    pub(crate) fn admits_widths<D: Domain>(&self, domain: &mut D, types: &[Scalar]) -> D::Bits {
+        match &self.constraint {
+            Some(test) => {
+                test.evaluate(domain, types, Field::Bits, &|_, _, _| unreachable!("it reads only widths"))
+            }
+            None => domain.constant(1, 1),
+        }
+    }
+
+    /// [`Self::instantiate`] without regard to `:where`.
+    pub(crate) fn bind(&self, operands: &[Scalar], result: Scalar) -> Option<SmallVec<[Scalar; 4]>> {
         let mut bound: SmallVec<[Option<Scalar>; 4]> = smallvec::smallvec![None; self.type_variables.len()];
         let fits = operands.len() == self.operands.len()
             && self.result.bind(result, &mut bound)
             && self.operands.iter().zip(operands).all(|(sort, &scalar)| sort.bind(scalar, &mut bound));
         let types: SmallVec<[Scalar; 4]> = bound.into_iter().flatten().collect();
-        if !fits || !self.type_variables.iter().zip(&types).all(|(kinds, &scalar)| kinds.admits(scalar)) {
-            return None;
-        }
-        let holds = |types: &[Scalar]| {
-            let constraint = self.constraint.as_ref();
-            constraint.is_none_or(|test| test.evaluate(&mut Concrete, types, Field::Bits, &|_, _, _| 0) == 1)
-        };
-        (holds(&types) && Scalar::with_narrow_index(&types).is_none_or(|narrow| holds(&narrow)))
+        (fits && self.type_variables.iter().zip(&types).all(|(kinds, &scalar)| kinds.admits(scalar)))
             .then_some(types)
     }
 
-    /// Evaluates one lane. `types` comes from [`Self::instantiate`], and `choice` is what a frozen
-    /// poison becomes.
+    /// Evaluates one lane. `types` comes from [`Self::instantiate`], and `choice`, of
+    /// [`Self::choice_type`], is what a frozen poison becomes or what a float op decides.
     pub fn evaluate<D: Domain>(
         &self,
         domain: &mut D,
@@ -165,24 +197,7 @@ impl OpDef {
         choice: Option<&Value<D::Bits>>,
     ) -> Outcome<D::Bits> {
         let call = Call { op: self, types, flags, operands, choice };
-        let mut poison = call.poison_of(domain, &self.value, Logic::Strict);
-        if !self.lazy {
-            for operand in operands {
-                poison = domain.logic(Primitive::Or, &[poison, operand.poison.clone()]);
-            }
-        }
-        if let Some(condition) = &self.poison {
-            let holds = call.may_hold(domain, condition);
-            poison = domain.logic(Primitive::Or, &[poison, holds]);
-        }
-        let undefined = match &self.undefined {
-            Some(condition) => call.may_hold(domain, condition),
-            None => domain.constant(1, 0),
-        };
-        let provenance = (self.result.resolve(types) == Scalar::Pointer)
-            .then(|| Box::new(Field::PROVENANCE.map(|field| call.evaluate(domain, &self.value, field))));
-        let bits = call.evaluate(domain, &self.value, Field::Bits);
-        Outcome { value: Value { bits, poison, provenance }, undefined }
+        if self.has_float_choice() { call.with_float_choice(domain) } else { call.outcome(domain) }
     }
 
     /// [`Self::evaluate`] on numbers, with zero for a free choice.
@@ -192,79 +207,5 @@ impl OpDef {
 
     pub(crate) fn flag_bits(&self, flags: Flags) -> SmallVec<[u128; 4]> {
         (0..self.flags.len()).map(|bit| u128::from(flags >> bit & 1)).collect()
-    }
-}
-
-/// Whether a false conjunct, or a true disjunct, hides poison in the other.
-#[derive(Clone, Copy, PartialEq)]
-enum Logic {
-    Strict,
-    ShortCircuit,
-}
-
-struct Call<'a, B> {
-    op: &'a OpDef,
-    types: &'a [Scalar],
-    flags: &'a [B],
-    operands: &'a [Value<B>],
-    choice: Option<&'a Value<B>>,
-}
-
-impl<B: Clone> Call<'_, B> {
-    fn evaluate<D: Domain<Bits = B>>(&self, domain: &mut D, expr: &Expr, field: Field) -> B {
-        expr.evaluate(domain, self.types, field, &|domain, input, field| match input {
-            Input::Flag(flag) => self.flags[flag].clone(),
-            Input::Frozen(operand) => {
-                let width = self.op.operands[operand].resolve(self.types).width();
-                let chosen =
-                    self.choice.map_or_else(|| domain.constant(width, 0), |choice| choice.field(field));
-                let operand = &self.operands[operand];
-                domain.apply(
-                    Primitive::Ite,
-                    width,
-                    width,
-                    &[operand.poison.clone(), chosen, operand.field(field)],
-                )
-            }
-            Input::Variable(operand) | Input::Fact(_, operand) => self.operands[operand].field(field),
-        })
-    }
-
-    /// Whether `condition` is true, or could be for some value in place of a poison operand.
-    fn may_hold<D: Domain<Bits = B>>(&self, domain: &mut D, condition: &Expr) -> B {
-        let holds = self.evaluate(domain, condition, Field::Bits);
-        let undecided = self.poison_of(domain, condition, Logic::ShortCircuit);
-        domain.logic(Primitive::Or, &[holds, undecided])
-    }
-
-    fn poison_of<D: Domain<Bits = B>>(&self, domain: &mut D, expr: &Expr, logic: Logic) -> B {
-        use Primitive::{And, Ite, Not, Or};
-        let operands = expr.operands();
-        let inner: SmallVec<[B; 3]> =
-            operands.iter().map(|part| self.poison_of(domain, part, logic)).collect();
-        match expr.kind {
-            ExprKind::Input(Input::Variable(operand)) => self.operands[operand].poison.clone(),
-            ExprKind::Apply(Ite, _) => {
-                let condition = self.evaluate(domain, &operands[0], Field::Bits);
-                let taken = domain.logic(Ite, &[condition, inner[1].clone(), inner[2].clone()]);
-                domain.logic(Or, &[inner[0].clone(), taken])
-            }
-            ExprKind::Apply(connective @ (And | Or), _)
-                if logic == Logic::ShortCircuit && expr.sort == Sort::Fixed(Scalar::BOOL) =>
-            {
-                let mut poison = domain.logic(Or, &inner);
-                for (operand, operand_poison) in operands.iter().zip(inner) {
-                    let bit = self.evaluate(domain, operand, Field::Bits);
-                    let neutral = if connective == And { bit } else { domain.logic(Not, &[bit]) };
-                    let leaves_open = domain.logic(Or, &[neutral, operand_poison]);
-                    poison = domain.logic(And, &[poison, leaves_open]);
-                }
-                poison
-            }
-            _ => {
-                let any = inner.into_iter().reduce(|a, b| domain.logic(Or, &[a, b]));
-                any.unwrap_or_else(|| domain.constant(1, 0))
-            }
-        }
     }
 }

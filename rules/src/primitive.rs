@@ -24,7 +24,7 @@ pub(crate) enum Signature {
 macro_rules! primitives {
     ($($signature:ident: $($variant:ident $name:literal),+;)+) => {
         /// A function on bit-vectors. The rule language's reference describes each.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Primitive {
             $($(#[doc = concat!("`", $name, "`")] $variant,)+)+
         }
@@ -73,6 +73,13 @@ impl Primitive {
             Signature::Choice => 3,
             _ => 2,
         }
+    }
+
+    /// Whether its two operands may change places.
+    pub fn is_commutative(self) -> bool {
+        use Primitive::*;
+        matches!(self, Add | Mul | And | Or | Xor | Umin | Umax | Smin | Smax | UmulHigh | SmulHigh)
+            || matches!(self, Eq | UaddOverflows | SaddOverflows | UmulOverflows | SmulOverflows)
     }
 
     /// The result's width for operands of `width` bits, unless the primitive resizes.

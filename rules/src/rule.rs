@@ -1,14 +1,13 @@
-//! A rule, and what its two sides yield for given values of its variables.
+//! A rule and its terms.
 
 use egret_ir::{Diagnostic, Source};
 use smallvec::SmallVec;
 use std::ops::Range;
 
-use crate::expr::{Domain, Expr, Fact, Field, Input};
+use crate::expr::{Expr, Fact, Input};
 use crate::fingerprint::Fingerprint;
 use crate::library::Library;
-use crate::op::{OpId, Outcome, Value};
-use crate::primitive::Primitive;
+use crate::op::OpId;
 use crate::types::{Kinds, Scalar, Sort};
 
 /// What a rule's variable stands for.
@@ -76,15 +75,21 @@ impl Term {
         test(self) || self.operands().iter().any(|operand| operand.any(test))
     }
 
-    /// Whether each op accepts the types that it has under `types`.
-    pub fn is_well_typed(&self, library: &Library, types: &[Scalar]) -> bool {
-        !self.any(&|term| matches!(term.kind, TermKind::Op { op, .. } if term.op_types(library, op, types).is_none()))
+    /// All terms below this one and then itself, operands first.
+    pub fn postorder(&self) -> Vec<&Term> {
+        self.operands().iter().flat_map(Term::postorder).chain([self]).collect()
     }
 
-    fn op_types(&self, library: &Library, op: OpId, types: &[Scalar]) -> Option<SmallVec<[Scalar; 4]>> {
-        let operands: SmallVec<[Scalar; 4]> =
-            self.operands().iter().map(|term| term.sort.resolve(types)).collect();
-        library.op(op).instantiate(&operands, self.sort.resolve(types))
+    /// Whether each op accepts the types that it has under `types`.
+    pub fn is_well_typed(&self, library: &Library, types: &[Scalar]) -> bool {
+        !self.any(&|term| {
+            let TermKind::Op { op, .. } = term.kind else { return false };
+            library.op(op).instantiate(&term.operand_types(types), term.sort.resolve(types)).is_none()
+        })
+    }
+
+    pub(crate) fn operand_types(&self, types: &[Scalar]) -> SmallVec<[Scalar; 4]> {
+        self.operands().iter().map(|term| term.sort.resolve(types)).collect()
     }
 
     pub(crate) fn map_sorts(&mut self, map: &mut impl FnMut(Sort) -> Sort) {
@@ -113,28 +118,6 @@ pub struct Rule {
     pub(crate) right: Term,
     pub(crate) max_width: u32,
     pub(crate) fingerprint: Fingerprint,
-}
-
-/// Values for everything that a rule leaves open.
-#[derive(Clone, Debug)]
-pub struct Assignment<B> {
-    /// One for each of [`Rule::variables`].
-    pub variables: Vec<Value<B>>,
-    /// One for each of [`Rule::facts`].
-    pub facts: Vec<B>,
-    /// One for each of [`Rule::choices`].
-    pub choices: Vec<Value<B>>,
-}
-
-/// A rule under an [`Assignment`].
-#[derive(Clone, Debug)]
-pub struct Evaluation<B> {
-    /// Whether the facts are true of the variables and the guards hold.
-    pub applies: B,
-    /// The left side.
-    pub left: Outcome<B>,
-    /// The right side.
-    pub right: Outcome<B>,
 }
 
 impl Rule {
@@ -216,127 +199,26 @@ impl Rule {
             .collect()
     }
 
-    /// The types of the free choices on the left side, operands first.
-    pub fn choices(&self, library: &Library) -> Vec<Sort> {
-        fn collect(term: &Term, library: &Library, found: &mut Vec<Sort>) {
-            term.operands().iter().for_each(|operand| collect(operand, library, found));
-            if matches!(term.kind, TermKind::Op { op, .. } if library.op(op).has_choice()) {
-                found.push(term.sort);
-            }
-        }
-        let mut found = Vec::new();
-        collect(&self.left, library, &mut found);
-        found
+    /// The terms of the left side and then of the right, operands first.
+    pub fn terms(&self) -> Vec<&Term> {
+        [self.left.postorder(), self.right.postorder()].concat()
     }
 
-    /// Evaluates one lane of both sides, or gives `None` if a side is ill typed under `types`.
-    pub fn evaluate<D: Domain>(
-        &self,
-        library: &Library,
-        domain: &mut D,
-        types: &[Scalar],
-        assignment: &Assignment<D::Bits>,
-    ) -> Option<Evaluation<D::Bits>> {
-        let facts = self.facts();
-        let mut run = Run { library, types, assignment, facts: &facts, choices_made: 0 };
-        let mut applies = domain.constant(1, 1);
-        for (&(fact, variable), claim) in facts.iter().zip(&assignment.facts) {
-            let width = self.variables[variable].sort.resolve(types).width();
-            let holds = fact_holds(domain, fact, claim.clone(), &assignment.variables[variable], width);
-            applies = domain.logic(Primitive::And, &[applies, holds]);
-        }
-        for guard in &self.guards {
-            let holds = run.expr(domain, guard);
-            applies = domain.logic(Primitive::And, &[applies, holds]);
-        }
-        Some(Evaluation {
-            applies,
-            left: run.term(domain, &self.left)?,
-            right: run.term(domain, &self.right)?,
-        })
-    }
-}
-
-fn fact_holds<D: Domain>(
-    domain: &mut D,
-    fact: Fact,
-    claim: D::Bits,
-    value: &Value<D::Bits>,
-    width: u32,
-) -> D::Bits {
-    use Primitive::{And, Eq, Not, Or, Slt, Ult};
-    let bits = value.bits.clone();
-    let (order, pair) = match fact {
-        Fact::NeverPoison => {
-            let broken = domain.logic(And, &[claim, value.poison.clone()]);
-            return domain.logic(Not, &[broken]);
-        }
-        Fact::KnownZeros | Fact::KnownOnes => {
-            let expected = if fact == Fact::KnownOnes { claim.clone() } else { domain.constant(width, 0) };
-            let masked = domain.apply(And, width, width, &[bits, claim]);
-            let holds = domain.apply(Eq, width, 1, &[masked, expected]);
-            return domain.logic(Or, &[value.poison.clone(), holds]);
-        }
-        Fact::UnsignedMin => (Ult, [bits, claim]),
-        Fact::UnsignedMax => (Ult, [claim, bits]),
-        Fact::SignedMin => (Slt, [bits, claim]),
-        Fact::SignedMax => (Slt, [claim, bits]),
-    };
-    let outside = domain.apply(order, width, 1, &pair);
-    let holds = domain.logic(Not, &[outside]);
-    domain.logic(Or, &[value.poison.clone(), holds])
-}
-
-struct Run<'a, B> {
-    library: &'a Library,
-    types: &'a [Scalar],
-    assignment: &'a Assignment<B>,
-    facts: &'a [(Fact, usize)],
-    choices_made: usize,
-}
-
-impl<B: Clone> Run<'_, B> {
-    fn expr<D: Domain<Bits = B>>(&self, domain: &mut D, expr: &Expr) -> B {
-        expr.evaluate(domain, self.types, Field::Bits, &|_, input, _| match input {
-            Input::Fact(fact, variable) => {
-                let position = self.facts.iter().position(|&read| read == (fact, variable));
-                self.assignment.facts[position.expect("`Rule::facts` lists every fact that is read")].clone()
-            }
-            Input::Variable(variable) => self.assignment.variables[variable].bits.clone(),
-            Input::Flag(_) | Input::Frozen(_) => unreachable!("only a definition has these"),
-        })
-    }
-
-    fn term<D: Domain<Bits = B>>(&mut self, domain: &mut D, term: &Term) -> Option<Outcome<B>> {
-        let no = domain.constant(1, 0);
-        let value = match &term.kind {
-            TermKind::Variable(variable) => self.assignment.variables[*variable].clone(),
-            TermKind::Constant(expr) => Value::integer(self.expr(domain, expr), no.clone()),
-            TermKind::Poison => Value::integer(
-                domain.constant(term.sort.resolve(self.types).width(), 0),
-                domain.constant(1, 1),
-            ),
-            TermKind::Op { op, flags, operands } => {
-                let definition = self.library.op(*op);
-                let mut flag_bits = vec![no.clone(); definition.flags.len()];
-                for (flag, set) in flags {
-                    flag_bits[*flag] = self.expr(domain, set);
-                }
-                let mut undefined = no;
-                let mut values = Vec::new();
-                for operand in operands {
-                    let outcome = self.term(domain, operand)?;
-                    undefined = domain.logic(Primitive::Or, &[undefined, outcome.undefined]);
-                    values.push(outcome.value);
-                }
-                let choice = self.assignment.choices.get(self.choices_made);
-                self.choices_made += usize::from(definition.has_choice);
-                let types = term.op_types(self.library, *op, self.types)?;
-                let outcome = definition.evaluate(domain, &types, &flag_bits, &values, choice);
-                let undefined = domain.logic(Primitive::Or, &[undefined, outcome.undefined]);
-                return Some(Outcome { value: outcome.value, undefined });
-            }
+    /// The terms that choose something, by their position in [`Self::terms`], with the choice's type.
+    pub fn choices(&self, library: &Library) -> Vec<(usize, Sort)> {
+        let choice = |(position, term): (usize, &Term)| match term.kind {
+            TermKind::Op { op, .. } => Some((position, library.op(op).choice_type(term.sort)?)),
+            _ => None,
         };
-        Some(Outcome { value, undefined: no })
+        self.terms().into_iter().enumerate().filter_map(choice).collect()
+    }
+
+    /// Whether a term is a float and nothing else.
+    pub fn has_floats(&self) -> bool {
+        let is_float = |term: &Term| match term.sort {
+            Sort::Fixed(scalar) => scalar.format().is_some(),
+            Sort::Variable(number) => self.type_variables[usize::from(number)] == Kinds::FLOAT,
+        };
+        self.left.any(&is_float) || self.right.any(&is_float)
     }
 }

@@ -2,15 +2,19 @@
 
 use std::fmt;
 
-/// The widest integer that has a meaning. Wider ones are [`Scalar::Opaque`].
+use crate::float::Format;
+
+/// The widest integer that rules apply to. To the optimiser, wider ones are [`Scalar::Opaque`].
 pub const MAX_WIDTH: u32 = 128;
 
 /// The type of one lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Scalar {
-    /// An integer of 1 to [`MAX_WIDTH`] bits.
-    Int(u8),
+    /// An integer of this many bits. Only the verifier meets one wider than [`MAX_WIDTH`].
+    Int(u16),
+    /// A float.
+    Float(Format),
     /// An integer of 32 or 64 bits; which is not known. Its constants are kept at 64.
     Index,
     /// A 64-bit address with a provenance.
@@ -23,17 +27,29 @@ impl Scalar {
     /// The type of conditions and flags.
     pub const BOOL: Self = Self::Int(1);
 
-    /// The integer type of `width` bits, if it has a meaning.
+    /// The integer type of `width` bits, if rules apply to it.
     pub fn int(width: u32) -> Option<Self> {
-        (1..=MAX_WIDTH).contains(&width).then_some(Self::Int(width as u8))
+        (1..=MAX_WIDTH).contains(&width).then_some(Self::Int(width as u16))
     }
 
     /// The bits that a value is evaluated in.
     pub fn width(self) -> u32 {
         match self {
             Self::Int(width) => width.into(),
+            Self::Float(format) => format.width(),
             Self::Index | Self::Pointer | Self::Opaque(_) => 64,
         }
+    }
+
+    /// Reads a name such as `i8`, `f32` or `ptr`.
+    pub fn named(name: &str) -> Option<Self> {
+        let integer = || Self::int(name.strip_prefix('i')?.parse().ok()?);
+        Format::named(name).map(Self::Float).or((name == "ptr").then_some(Self::Pointer)).or_else(integer)
+    }
+
+    /// The format, if it is a float.
+    pub fn format(self) -> Option<Format> {
+        if let Self::Float(format) = self { Some(format) } else { None }
     }
 
     /// `types` with an index taken at 32 bits, if there is one among them.
@@ -49,6 +65,7 @@ impl Scalar {
     pub(crate) fn kind(self) -> Kinds {
         match self {
             Self::Int(_) | Self::Index => Kinds::INTEGER,
+            Self::Float(_) => Kinds::FLOAT,
             Self::Pointer => Kinds::POINTER,
             Self::Opaque(_) => Kinds::OPAQUE,
         }
@@ -59,6 +76,7 @@ impl fmt::Display for Scalar {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Int(width) => write!(f, "i{width}"),
+            Self::Float(format) => format.fmt(f),
             Self::Index => f.write_str("index"),
             Self::Pointer => f.write_str("ptr"),
             Self::Opaque(number) => write!(f, "opaque{number}"),
@@ -89,8 +107,10 @@ impl Kinds {
     pub(crate) const INTEGER: Self = Self(1);
     pub(crate) const POINTER: Self = Self(2);
     pub(crate) const OPAQUE: Self = Self(4);
-    pub(crate) const COMPARABLE: Self = Self(3);
-    pub(crate) const ANY: Self = Self(7);
+    pub(crate) const FLOAT: Self = Self(8);
+    pub(crate) const COMPARABLE: Self = Self(Self::INTEGER.0 | Self::POINTER.0);
+    pub(crate) const NUMBER: Self = Self(Self::INTEGER.0 | Self::FLOAT.0);
+    pub(crate) const ANY: Self = Self(15);
 
     /// Whether `scalar` is of one of these kinds.
     pub fn admits(self, scalar: Scalar) -> bool {

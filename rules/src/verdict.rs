@@ -8,10 +8,11 @@ use sha2::{Digest, Sha256};
 
 use crate::concrete::mask;
 use crate::fingerprint::Fingerprint;
+use crate::float::Format;
 use crate::rule::Rule;
 use crate::types::{MAX_WIDTH, Scalar};
 
-const HEADER: &str = "egret-proofs 1";
+const HEADER: &str = "egret-proofs 2";
 
 /// How a rule's right side stands to its left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,14 +34,17 @@ impl fmt::Display for Relation {
 pub struct Scope {
     /// Bit `w - 1` stands for `iw`.
     widths: u128,
+    /// A bit for each of [`Format::ALL`].
+    formats: u8,
     pointers: bool,
 }
 
 impl Scope {
-    /// Adds an integer type or the pointer type.
+    /// Adds a type.
     pub fn insert(&mut self, scalar: Scalar) {
         match scalar {
             Scalar::Int(width) => self.widths |= 1 << (width - 1),
+            Scalar::Float(format) => self.formats |= 1 << format as u8,
             Scalar::Pointer => self.pointers = true,
             Scalar::Index | Scalar::Opaque(_) => {}
         }
@@ -50,16 +54,18 @@ impl Scope {
     /// opaque value, so what holds for pointers holds for those.
     pub fn contains(self, scalar: Scalar) -> bool {
         match scalar {
-            Scalar::Int(width) => self.widths >> (width - 1) & 1 == 1,
+            Scalar::Int(width) => self.widths.checked_shr(u32::from(width) - 1).unwrap_or(0) & 1 == 1,
+            Scalar::Float(format) => self.formats >> format as u8 & 1 == 1,
             Scalar::Index => self.contains(Scalar::Int(32)) && self.contains(Scalar::Int(64)),
             Scalar::Pointer | Scalar::Opaque(_) => self.pointers,
         }
     }
 
-    /// The integer types in the scope, narrowest first, then the pointer type.
+    /// The integer types in the scope, narrowest first, then the floats and the pointer type.
     pub fn types(self) -> impl Iterator<Item = Scalar> {
         (1..=MAX_WIDTH)
             .filter_map(Scalar::int)
+            .chain(Format::ALL.map(Scalar::Float))
             .chain([Scalar::Pointer])
             .filter(move |&scalar| self.contains(scalar))
     }
@@ -72,8 +78,8 @@ impl Scope {
     fn parse(text: &str) -> Option<Self> {
         let mut scope = Self::default();
         for part in text.split(',').filter(|&part| part != "-") {
-            if part == "ptr" {
-                scope.pointers = true;
+            if let Some(scalar) = Scalar::named(part) {
+                scope.insert(scalar);
                 continue;
             }
             let (first, last) = part.split_once('-').unwrap_or((part, part));
@@ -95,8 +101,33 @@ impl fmt::Display for Scope {
             parts.push(if first == last { format!("i{first}") } else { format!("i{first}-i{last}") });
             rest &= !mask(last);
         }
-        parts.extend(self.pointers.then(|| "ptr".to_owned()));
+        parts
+            .extend(self.types().filter(|scalar| !matches!(scalar, Scalar::Int(_))).map(|it| it.to_string()));
         f.pad(&if parts.is_empty() { "-".to_owned() } else { parts.join(",") })
+    }
+}
+
+/// How a proof covers its types.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Argument {
+    /// One query for each combination of them.
+    EachType,
+    /// At once: the sides have one normal form, as polynomials or as bitwise terms.
+    Algebra,
+    /// At once: the widths were unknowns of one query on bits.
+    SymbolicWidths,
+    /// At once: an encoding in the integers, whose modulus was an unknown.
+    Integers,
+}
+
+impl Argument {
+    const ALL: [Self; 4] = [Self::EachType, Self::Algebra, Self::SymbolicWidths, Self::Integers];
+}
+
+impl fmt::Display for Argument {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(["each-type", "algebra", "symbolic-widths", "integers"][*self as usize])
     }
 }
 
@@ -107,6 +138,8 @@ pub struct Proof {
     pub relation: Relation,
     /// The types.
     pub scope: Scope,
+    /// How they were covered.
+    pub argument: Argument,
 }
 
 /// A rule that may fire, within the scope of its proof.
@@ -119,8 +152,8 @@ pub struct ProvedRule<'a> {
 impl<'a> ProvedRule<'a> {
     /// Takes `rule` as a refinement at every type, on the user's word alone.
     pub fn trusted(rule: &'a Rule) -> Self {
-        let scope = Scope { widths: mask(rule.max_width), pointers: true };
-        Self { rule, proof: Proof { relation: Relation::Refines, scope } }
+        let scope = Scope { widths: mask(rule.max_width), formats: u8::MAX, pointers: true };
+        Self { rule, proof: Proof { relation: Relation::Refines, scope, argument: Argument::EachType } }
     }
 
     /// The rule.
@@ -179,7 +212,7 @@ impl fmt::Display for ProofTable {
         writeln!(f, "{HEADER}")?;
         for (fingerprint, (name, proof)) in entries {
             let mut line = String::new();
-            write!(line, "{name} {} {} {fingerprint}", proof.relation, proof.scope)?;
+            write!(line, "{name} {} {} {} {fingerprint}", proof.relation, proof.scope, proof.argument)?;
             writeln!(f, "{line} {:08x}", checksum(&line))?;
         }
         Ok(())
@@ -199,7 +232,10 @@ fn parse_line(line: &str) -> Option<(Fingerprint, (String, Proof))> {
         _ => return None,
     };
     let scope = Scope::parse(words.next()?)?;
-    Some((Fingerprint(u128::from_str_radix(words.next()?, 16).ok()?), (name, Proof { relation, scope })))
+    let argument =
+        words.next().and_then(|word| Argument::ALL.into_iter().find(|it| it.to_string() == word))?;
+    let fingerprint = Fingerprint(u128::from_str_radix(words.next()?, 16).ok()?);
+    Some((fingerprint, (name, Proof { relation, scope, argument })))
 }
 
 fn checksum(text: &str) -> u32 {

@@ -35,7 +35,7 @@ impl Counterexample {
             let name = format!("({} {})", fact.name(), variables[variable].name);
             inputs.push((name, show(&Value::integer(bits, 0), scalar)));
         }
-        for (sort, value) in rule.choices(library).into_iter().zip(&assignment.choices) {
+        for ((_, sort), value) in rule.choices(library).into_iter().zip(&assignment.choices) {
             inputs.push(("a frozen poison".to_owned(), show(value, sort.resolve(types))));
         }
         let side = |outcome: Outcome<u128>| match outcome.undefined {

@@ -1,7 +1,7 @@
 //! The domain of formulas. It folds constants and keeps truth values as Booleans, and leaves wider
 //! values to a [`Theory`].
 
-use egret_rules::{Concrete, Domain, Primitive};
+use egret_rules::{Arithmetic, Concrete, Domain, Primitive, Scalar};
 use z3::Model;
 use z3::ast::Bool;
 
@@ -104,6 +104,11 @@ impl<T: Theory> Domain for Encoder<T> {
 
     fn constant(&mut self, width: u32, bits: u128) -> Self::Bits {
         Formula::Known(Concrete.constant(width, bits))
+    }
+
+    fn arithmetic(&mut self, _: Arithmetic, _: Scalar, _: Scalar, _: &[Self::Bits]) -> Self::Bits {
+        self.complete = false;
+        Formula::Known(0)
     }
 
     fn apply(

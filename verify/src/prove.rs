@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use egret_ir::Diagnostic;
-use egret_rules::{Library, Proof, Relation, Rule, Scalar, Scope};
+use egret_rules::{Argument, Library, Proof, Relation, Rule, Scalar, Scope};
 use rayon::prelude::*;
 
 use crate::counterexample::Counterexample;
@@ -66,7 +66,7 @@ pub fn prove_all(
 pub fn prove(library: &Library, rule: &Rule, options: Options) -> Verdict {
     let relation = if rule.keeps_all_variables() { Relation::Equal } else { Relation::Refines };
     let deadline = Instant::now() + options.timeout.min(Duration::from_secs(u32::MAX.into()));
-    let proof = Proof { relation, scope: Scope::default() };
+    let proof = Proof { relation, scope: Scope::default(), argument: Argument::EachType };
     let prover = Prover { library, rule, deadline, proof, applies: false };
     // A context of its own, so that a verdict does not depend on what the thread proved before.
     z3::with_z3_config(&z3::Config::new(), || prover.run().map_or_else(|verdict| verdict, Verdict::Proved))

@@ -109,7 +109,8 @@ impl Instance<'_> {
         };
         let declared = self.rule.variables();
         let variables = declared.iter().map(|it| value(it.sort, it.kind == VariableKind::Value)).collect();
-        let choices = self.rule.choices(self.library).into_iter().map(|sort| value(sort, false)).collect();
+        let choices =
+            self.rule.choices(self.library).into_iter().map(|(_, sort)| value(sort, false)).collect();
         let fact_width = |(fact, variable): (Fact, usize)| match fact {
             Fact::NeverPoison => 1,
             _ => self.width(declared[variable].sort),
@@ -125,7 +126,7 @@ impl Instance<'_> {
         goal: Goal,
         assignment: &Assignment<D::Bits>,
     ) -> Option<D::Bits> {
-        let Evaluation { applies, left, right } =
+        let Evaluation { applies, left, right, .. } =
             self.rule.evaluate(self.library, domain, self.types, assignment)?;
         let Goal::Violation(relation) = goal else { return Some(applies) };
         let width = self.width(self.rule.left().sort);

@@ -167,6 +167,7 @@ impl Call<'_> {
     fn evaluate(&self, expr: &Expr) -> Facts {
         expr.evaluate(&mut Abstract, self.types, Field::Bits, &|_, input, field| match input {
             Input::Flag(flag) => Facts::exactly((self.flags >> flag & 1).into(), 1),
+            Input::Free => Facts::unknown(1),
             Input::Variable(operand) if field == Field::Bits => self.operands[operand],
             Input::Frozen(operand) if field == Field::Bits && self.operands[operand].never_poison => {
                 self.operands[operand]

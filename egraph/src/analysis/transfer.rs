@@ -1,6 +1,6 @@
 //! The primitives on facts. This is trusted code; the tests check it against the interpreter.
 
-use egret_rules::{Concrete, Domain, Primitive, mask, signed};
+use egret_rules::{Arithmetic, Concrete, Domain, Primitive, Scalar, mask, signed};
 
 use super::facts::Facts;
 
@@ -23,6 +23,10 @@ impl Domain for Abstract {
 
     fn apply(&mut self, primitive: Primitive, width: u32, result_width: u32, operands: &[Facts]) -> Facts {
         transfer(primitive, width, result_width, operands, NoWrap::default())
+    }
+
+    fn arithmetic(&mut self, _: Arithmetic, _: Scalar, to: Scalar, _: &[Facts]) -> Facts {
+        Facts::unknown(to.width())
     }
 }
 

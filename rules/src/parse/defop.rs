@@ -5,8 +5,9 @@ use super::sexp::Sexp;
 use super::{Result, options, spell};
 use crate::expr::{Expr, ExprKind, Input};
 use crate::fingerprint::Fingerprint;
+use crate::float::FAST_MATH_FLAGS;
 use crate::library::Library;
-use crate::op::{OpDef, OpId};
+use crate::op::{FloatTraits, OpDef, OpId};
 use crate::primitive::Primitive;
 use crate::rule::{Variable, VariableKind};
 
@@ -76,6 +77,10 @@ fn check(
         commutative: false,
         lazy: false,
         has_choice: value.reads(&|input| matches!(input, Input::Frozen(_))),
+        floats: FloatTraits {
+            has_either: value.reads(&|input| input == Input::Free),
+            ..FloatTraits::default()
+        },
         latency: option(":latency").map_or(Ok(1), |latency| latency.expect_number(0..=64))?,
         value,
         poison,
@@ -102,7 +107,16 @@ fn check(
             }
             Some("lazy") => op.lazy = true,
             Some("pure") => {}
-            _ => return Err(name.error("expected `commutative`, `lazy` or `pure`")),
+            Some("any-nan") => op.floats.any_nan = true,
+            Some("fast-math") if !op.flags.iter().any(|flag| FAST_MATH_FLAGS.contains(&&flag[..])) => {
+                op.flags.extend(FAST_MATH_FLAGS.map(String::from));
+                op.floats.fast_math = true;
+                op.floats.sees_zero_signs = op.value.any(
+                    &|part| matches!(part.kind, ExprKind::Float(primitive, _) if primitive.sees_the_sign_of_zero()),
+                );
+            }
+            Some("fast-math") => return Err(name.error("the op has one of these flags already")),
+            _ => return Err(name.error("expected `commutative`, `lazy`, `pure`, `any-nan` or `fast-math`")),
         }
     }
     check_inputs(&op, &|key, message| option(key).unwrap_or(form).error(message))?;
@@ -140,8 +154,11 @@ fn check_inputs(op: &OpDef, error: &impl Fn(&str, &str) -> super::Error) -> Resu
         }
     }
     for (key, expr) in [(":poison", &op.poison), (":undefined", &op.undefined)] {
-        if expr.as_ref().is_some_and(|expr| expr.reads(&|input| matches!(input, Input::Frozen(_)))) {
-            return Err(error(key, "only `:value` may freeze an operand"));
+        if expr
+            .as_ref()
+            .is_some_and(|expr| expr.reads(&|input| matches!(input, Input::Frozen(_) | Input::Free)))
+        {
+            return Err(error(key, "only `:value` may freeze an operand or have an `either`"));
         }
     }
     let frozen: Vec<usize> =
@@ -150,6 +167,12 @@ fn check_inputs(op: &OpDef, error: &impl Fn(&str, &str) -> super::Error) -> Resu
         return Err(error(
             ":value",
             "an op makes one choice: it may freeze one operand, of the result's type",
+        ));
+    }
+    if op.has_float_choice() && (op.has_choice || op.lazy || op.undefined.is_some()) {
+        return Err(error(
+            ":traits",
+            "an op with `any-nan`, `fast-math` or `either` cannot freeze, be lazy or be undefined",
         ));
     }
     if op.constraint.as_ref().is_some_and(|constraint| constraint.reads(&|_| true)) {
@@ -176,18 +199,18 @@ fn is_symmetric(op: &OpDef) -> bool {
 
 /// Whether `a`, with the op's two operands swapped, is `b`, up to commutative primitives.
 fn mirrors(a: &Expr, b: &Expr) -> bool {
-    use Primitive::*;
     let (xs, ys) = (a.operands(), b.operands());
     let in_order = || xs.iter().zip(ys).all(|(x, y)| mirrors(x, y));
+    let swapped = || mirrors(&xs[0], &ys[1]) && mirrors(&xs[1], &ys[0]);
     a.sort == b.sort
         && match (&a.kind, &b.kind) {
             (ExprKind::Input(Input::Variable(x)), ExprKind::Input(Input::Variable(y))) => x != y,
             (ExprKind::Input(Input::Frozen(_)), _) => false,
             (ExprKind::Apply(p, _), ExprKind::Apply(q, _)) if p == q => {
-                let commutes =
-                    matches!(p, Add | Mul | And | Or | Xor | Umin | Umax | Smin | Smax | UmulHigh | SmulHigh)
-                        || matches!(p, Eq | UaddOverflows | SaddOverflows | UmulOverflows | SmulOverflows);
-                in_order() || commutes && mirrors(&xs[0], &ys[1]) && mirrors(&xs[1], &ys[0])
+                in_order() || p.is_commutative() && swapped()
+            }
+            (ExprKind::Float(p, _), ExprKind::Float(q, _)) if p == q => {
+                in_order() || p.is_commutative() && swapped()
             }
             (x, y) => xs.is_empty() && x == y,
         }

@@ -5,6 +5,7 @@ use super::macros::Budget;
 use super::sexp::Sexp;
 use super::{Result, expect_count, unknown};
 use crate::expr::{Expr, ExprKind, Fact, Field, Input};
+use crate::float::FloatPrimitive;
 use crate::library::Library;
 use crate::primitive::{Primitive, Signature};
 use crate::rule::{Variable, VariableKind};
@@ -58,6 +59,11 @@ impl<'a> Checker<'a> {
     }
 
     fn atom(&mut self, form: &Sexp, name: &str, sort: Sort) -> Result<ExprKind> {
+        if let Some(number) = form.decimal() {
+            self.slots.restrict(form, sort, Kinds::FLOAT)?;
+            self.slots.need(form, sort);
+            return Ok(ExprKind::Decimal(number.to_bits()));
+        }
         if let Some(bits) = form.literal()? {
             match name {
                 "true" | "false" => self.slots.unify(form, sort, BOOL)?,
@@ -86,8 +92,12 @@ impl<'a> Checker<'a> {
 
     fn abbreviation(&mut self, form: &Sexp, name: &str, arguments: &[Sexp], sort: Sort) -> Result<ExprKind> {
         let Some(definition) = self.library.functions.get(name) else {
-            let built_in =
-                Primitive::ALL.iter().map(|primitive| primitive.name()).chain(Fact::ALL.map(Fact::name));
+            let floats = FloatPrimitive::ALL.iter().map(|primitive| primitive.name());
+            let built_in = Primitive::ALL
+                .iter()
+                .map(|primitive| primitive.name())
+                .chain(floats)
+                .chain(Fact::ALL.map(Fact::name));
             let defined = self.library.functions.keys().map(String::as_str);
             let what = if form.atom().is_some() { "name" } else { "function" };
             return Err(unknown(form, what, name, defined.chain(built_in.map(|name| -> &str { name }))));
@@ -99,6 +109,9 @@ impl<'a> Checker<'a> {
     fn call(&mut self, form: &Sexp, name: &str, arguments: &[Sexp], sort: Sort) -> Result<ExprKind> {
         if let Some(primitive) = Primitive::named(name) {
             return self.primitive(form, primitive, arguments, sort);
+        }
+        if let Some(primitive) = FloatPrimitive::named(name) {
+            return self.float_primitive(form, primitive, arguments, sort);
         }
         let takes = |count| expect_count(form, name, count, arguments.len());
         if let Some(fact) = Fact::ALL.into_iter().find(|fact| fact.name() == name) {
@@ -122,7 +135,7 @@ impl<'a> Checker<'a> {
                 takes(1)?;
                 self.slots.restrict(form, sort, Kinds::INTEGER)?;
                 let measured = self.slots.parse(&arguments[0])?;
-                self.slots.restrict(&arguments[0], measured, Kinds::INTEGER)?;
+                self.slots.restrict(&arguments[0], measured, Kinds::NUMBER)?;
                 self.slots.need(&arguments[0], measured);
                 Ok(ExprKind::Width(measured))
             }
@@ -134,6 +147,12 @@ impl<'a> Checker<'a> {
                 self.slots.unify(form, sort, POINTER)?;
                 let parts = [self.expr(&arguments[0], POINTER)?, self.expr(&arguments[1], ADDRESS)?];
                 Ok(ExprKind::WithAddress(Box::new(parts)))
+            }
+            "either" if self.context == Context::Definition => {
+                takes(2)?;
+                let takes_second = Expr { sort: BOOL, kind: ExprKind::Input(Input::Free) };
+                let (first, second) = (self.expr(&arguments[0], sort)?, self.expr(&arguments[1], sort)?);
+                Ok(ExprKind::Apply(Primitive::Ite, vec![takes_second, second, first]))
             }
             "freeze" if self.context == Context::Definition => {
                 takes(1)?;

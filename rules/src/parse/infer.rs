@@ -51,17 +51,15 @@ impl Slots {
         Ok(sort)
     }
 
-    /// Reads `i8`, `ptr`, or a name: of a type, or of a value whose type is meant.
+    /// Reads `i8`, `f32`, `ptr`, or a name: of a type, or of a value whose type is meant.
     pub fn parse(&mut self, form: &Sexp) -> Result<Sort> {
         let name = form.expect_atom("a type")?;
         if name.starts_with('?') || self.named(name).is_some() {
             return self.name(form, name);
         }
-        let integer = || Scalar::int(name.strip_prefix('i')?.parse().ok()?);
-        let scalar = if name == "ptr" { Some(Scalar::Pointer) } else { integer() };
-        scalar
+        Scalar::named(name)
             .map(Sort::Fixed)
-            .ok_or_else(|| form.error("expected a type: `i1` to `i128`, `ptr`, or `?name`"))
+            .ok_or_else(|| form.error("expected a type: `i1` to `i128`, `f16` to `f128`, `ptr`, or `?name`"))
     }
 
     fn root(&mut self, sort: Sort) -> Option<&mut Slot> {
@@ -87,6 +85,8 @@ impl Slots {
         match (self.current(sort), self.kinds(sort)) {
             (Sort::Fixed(scalar), _) => format!("`{scalar}`"),
             (_, Kinds::INTEGER) => "an integer".to_owned(),
+            (_, Kinds::FLOAT) => "a float".to_owned(),
+            (_, Kinds::NUMBER) => "an integer or a float".to_owned(),
             _ => "an integer or a pointer".to_owned(),
         }
     }
@@ -141,14 +141,16 @@ impl Slots {
         let number = self.variables.len() as u16;
         if let Some(slot) = self.root(sort).filter(|slot| slot.fixed.is_none() && slot.number.is_none()) {
             slot.number = Some(number);
-            let kinds = if slot.general { slot.kinds } else { Kinds::INTEGER };
+            let kinds = if slot.general || slot.kinds == Kinds::FLOAT { slot.kinds } else { Kinds::INTEGER };
             self.variables.push(kinds);
         }
     }
 
     /// Fails if a needed type was never determined.
     pub fn check_determined(&self) -> Result<()> {
-        let open = self.slots.iter().filter(|slot| slot.fixed.is_none() && slot.number.is_none());
+        let is_open =
+            |(slot, at): &(&Slot, u16)| slot.parent == *at && slot.fixed.is_none() && slot.number.is_none();
+        let open = self.slots.iter().zip(0..).filter(is_open).map(|(slot, _)| slot);
         match open.filter_map(|slot| slot.needed_at.clone()).min_by_key(|span| span.start) {
             Some(span) => {
                 let message = "nothing determines this type; write `(: … ?x)` to give it the type of `?x`";

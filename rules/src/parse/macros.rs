@@ -2,6 +2,7 @@
 
 use super::sexp::{MAX_DEPTH, Sexp};
 use super::{Result, expect_count};
+use crate::float::FloatPrimitive;
 use crate::library::Library;
 use crate::primitive::Primitive;
 
@@ -91,7 +92,10 @@ pub(super) fn define(library: &mut Library, namespace: Namespace, head: &Sexp, b
     let parameters = parameters.iter().map(parameter).collect::<Result<Vec<_>>>()?;
     check_closed(body, &parameters)?;
     let (built_in, table) = match namespace {
-        Namespace::Function => (Primitive::named(name).is_some(), &mut library.functions),
+        Namespace::Function => (
+            Primitive::named(name).is_some() || FloatPrimitive::named(name).is_some(),
+            &mut library.functions,
+        ),
         Namespace::Pattern => (library.op_names.contains_key(name), &mut library.patterns),
     };
     if built_in || table.contains_key(name) {

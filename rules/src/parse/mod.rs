@@ -3,6 +3,7 @@
 mod defop;
 mod expression;
 mod family;
+mod float;
 mod infer;
 mod macros;
 mod rule;

@@ -165,10 +165,14 @@ impl Sides<'_> {
     }
 
     fn constant(&mut self, form: &Sexp, sort: Sort) -> Result<TermKind> {
-        self.checker.slots.restrict(form, sort, Kinds::INTEGER)?;
+        self.checker.slots.restrict(form, sort, Kinds::NUMBER)?;
         let known = variable_name(form).and_then(|name| self.checker.variable(name));
         let is_flag = known.is_some_and(|number| self.checker.variables[number].kind == VariableKind::Flag);
-        if !self.on_left || (known.is_some() && !is_flag) || form.literal()?.is_some() {
+        if !self.on_left
+            || (known.is_some() && !is_flag)
+            || form.decimal().is_some()
+            || form.literal()?.is_some()
+        {
             return Ok(TermKind::Constant(self.checker.expr(form, sort)?));
         }
         let number = match variable_name(form).filter(|_| !is_flag) {

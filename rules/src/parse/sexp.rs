@@ -62,6 +62,14 @@ impl Sexp {
             .ok_or_else(|| self.error(format!("expected a number from {} to {}", range.start(), range.end())))
     }
 
+    /// The value of a literal such as `1.0`, `-2.5e3`, `inf` or `nan`.
+    pub(super) fn decimal(&self) -> Option<f64> {
+        let atom = self.atom()?;
+        let digits = atom.strip_prefix('-').unwrap_or(atom);
+        let is_float = digits.starts_with(|first: char| first.is_ascii_digit()) && digits.contains('.');
+        (is_float || digits == "inf" || atom == "nan").then(|| atom.parse().ok()).flatten()
+    }
+
     /// The bits of a decimal, hexadecimal or truth literal; `None` if this is something else.
     pub(super) fn literal(&self) -> Result<Option<u128>> {
         let Some(atom) = self.atom() else { return Ok(None) };
