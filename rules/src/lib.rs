@@ -30,6 +30,7 @@ mod op;
 mod parse;
 mod primitive;
 mod rule;
+mod show;
 mod spelling;
 mod types;
 mod verdict;

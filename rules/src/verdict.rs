@@ -1,6 +1,6 @@
 //! What was proved of a rule, and the file that keeps proofs.
 
-use std::fmt::{self, Write};
+use std::fmt;
 
 use egret_ir::{Diagnostic, Source};
 use rustc_hash::FxHashMap;
@@ -189,6 +189,16 @@ impl ProofTable {
         Ok(Self { proofs: lines.map(entry).collect::<Result<_, _>>()? })
     }
 
+    /// The proofs on those lines of `text` that are whole.
+    pub fn from_intact_lines(text: &str) -> Self {
+        Self { proofs: text.lines().filter_map(parse_line).collect() }
+    }
+
+    /// The line that holds `proof`.
+    pub fn line(rule: &Rule, proof: Proof) -> String {
+        write_line(rule.fingerprint, &rule.name, proof)
+    }
+
     /// Records what the verifier has proved.
     pub fn insert(&mut self, rule: &Rule, proof: Proof) {
         self.proofs.insert(rule.fingerprint, (rule.name.clone(), proof));
@@ -210,13 +220,13 @@ impl fmt::Display for ProofTable {
         let mut entries: Vec<_> = self.proofs.iter().collect();
         entries.sort_by_key(|&(fingerprint, (name, _))| (name, fingerprint));
         writeln!(f, "{HEADER}")?;
-        for (fingerprint, (name, proof)) in entries {
-            let mut line = String::new();
-            write!(line, "{name} {} {} {} {fingerprint}", proof.relation, proof.scope, proof.argument)?;
-            writeln!(f, "{line} {:08x}", checksum(&line))?;
-        }
-        Ok(())
+        entries.into_iter().try_for_each(|(key, (name, proof))| writeln!(f, "{}", write_line(*key, name, *proof)))
     }
+}
+
+fn write_line(fingerprint: Fingerprint, name: &str, proof: Proof) -> String {
+    let entry = format!("{name} {} {} {} {fingerprint}", proof.relation, proof.scope, proof.argument);
+    format!("{entry} {:08x}", checksum(&entry))
 }
 
 fn parse_line(line: &str) -> Option<(Fingerprint, (String, Proof))> {

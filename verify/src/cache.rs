@@ -1,19 +1,22 @@
 //! Keeps the proofs of a user's rules between runs.
 
+use std::fs::OpenOptions;
 use std::io::Write;
 use std::path::PathBuf;
 
-use egret_ir::Source;
-use egret_rules::ProofTable;
+use egret_rules::{Proof, ProofTable, Rule};
 
-/// A file of proofs. Losing it costs only time, so a missing or damaged one reads as empty.
+/// A file of proofs that only grows, a line at a time. So any number of processes can add to it at
+/// once, and one that is killed keeps what it has proved. Each line has a checksum, and one that is
+/// damaged is passed over: losing a proof costs only time.
 #[derive(Clone, Debug)]
 pub struct ProofCache {
     folder: PathBuf,
 }
 
 impl ProofCache {
-    const FILE: &str = "proofs.txt";
+    /// The name has the version of the lines, so that other releases keep out of each other's way.
+    const FILE: &str = "proofs-2.txt";
 
     /// The cache in `folder`.
     pub fn new(folder: PathBuf) -> Self {
@@ -30,18 +33,15 @@ impl ProofCache {
 
     /// The proofs so far.
     pub fn read(&self) -> ProofTable {
-        let text = std::fs::read_to_string(self.folder.join(Self::FILE)).unwrap_or_default();
-        ProofTable::parse(&Source::new(Self::FILE, &text)).unwrap_or_default()
+        let bytes = std::fs::read(self.folder.join(Self::FILE)).unwrap_or_default();
+        ProofTable::from_intact_lines(&String::from_utf8_lossy(&bytes))
     }
 
-    /// Adds `proofs`. The file is replaced whole, so a reader never sees half of it.
-    pub fn add(&self, proofs: ProofTable) -> std::io::Result<()> {
-        let mut table = self.read();
-        table.extend(proofs);
+    /// Adds a proof.
+    pub fn add(&self, rule: &Rule, proof: Proof) -> std::io::Result<()> {
         std::fs::create_dir_all(&self.folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
-        file.write_all(table.to_string().as_bytes())?;
-        file.persist(self.folder.join(Self::FILE))?;
-        Ok(())
+        let mut file = OpenOptions::new().create(true).append(true).open(self.folder.join(Self::FILE))?;
+        // The break comes first, in case the last line was cut short.
+        file.write_all(format!("\n{}", ProofTable::line(rule, proof)).as_bytes())
     }
 }

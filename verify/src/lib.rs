@@ -1,19 +1,21 @@
-//! Proofs of Egret's rules with Z3.
+//! Proofs of Egret's rules, and of whole functions.
 //!
-//! [`prove`] asks, for each combination of types, whether some input tells a rule's sides apart.
-//! Both sides come from the same evaluator that folds constants, run on formulas instead of
-//! numbers. A model counts only once the interpreter has replayed it, and a query that runs out of
-//! time is unknown.
+//! [`prove`] asks whether some input tells a rule's sides apart, at any of its types. [`validate`]
+//! asks the same of two functions. Both are evaluated by the code that folds constants, run on
+//! formulas instead of numbers. A counterexample counts only once it has been replayed on numbers,
+//! and a question that runs out of time or meets something without a model is unknown.
 
-mod bit_vectors;
 mod cache;
 mod counterexample;
-mod encoder;
-mod instance;
-mod integers;
-mod prove;
-mod query;
+mod function;
+mod inquiry;
+mod rule;
+mod solve;
+mod term;
 
 pub use cache::ProofCache;
-pub use counterexample::Counterexample;
-pub use prove::{Options, Verdict, check_solver, prove, prove_all};
+pub use counterexample::{Counterexample, Line};
+pub use function::{Loops, validate};
+pub use inquiry::{Finding, Options, Query, Verdict};
+pub use rule::{covering_rule, prove};
+pub use solve::check_solver;

@@ -64,6 +64,6 @@ pub struct Global {
     pub is_constant: bool,
     /// A constant's lanes by offset, each of whole bytes and in no block. Gaps hold anything.
     pub contents: Vec<(u64, Lane)>,
-    /// A hash of a constant's contents, also where they were too many to list.
+    /// A hash of a constant's contents, also where they were too many to list; 0 if they are unknown.
     pub digest: u64,
 }

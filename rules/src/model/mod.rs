@@ -74,7 +74,10 @@ pub enum Action {
     /// Writes the first operand, likewise, this far beyond the second.
     Store(u64),
     /// Copies to the first operand from the second as many bytes as the third says.
-    Copy,
+    Copy {
+        /// If not, it is undefined for the two to overlap without being the same.
+        may_overlap: bool,
+    },
     /// Fills the first operand with the second, for as many bytes as the third says.
     Fill,
     /// The address of a pointer, whose object others may then reach.

@@ -1,5 +1,6 @@
 //! Reads the forms of a `.rules` file into a [`Library`], and checks their types.
 
+mod amend;
 mod defop;
 mod expression;
 mod family;
