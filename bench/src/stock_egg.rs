@@ -46,6 +46,7 @@ impl StockRules {
             term.operands().iter().map(|it| self.translate(library, it, ast, demands)).collect();
         let mut tag = variable(format!("tag{}", ast.len()));
         let head = match &term.kind {
+            TermKind::Sequence(_) | TermKind::Step(..) => unreachable!("no e-graph matches a sequence"),
             TermKind::Variable(number) => return ast.add(ENodeOrVar::Var(variable(number.to_string()))),
             TermKind::Poison => "poison".to_owned(),
             TermKind::Constant(constant) => match constant.kind {

@@ -54,10 +54,12 @@ fn bind_types(
         }
     }
     let scope = rule.proved.proof().scope;
+    // No op in the graph looks into a float, so it is as good as opaque.
+    let seen = |ty: Scalar| if ty.format().is_some() { Scalar::Opaque(0) } else { ty };
     bound
         .iter()
         .zip(kinds)
-        .map(|(ty, kinds)| ty.filter(|&ty| kinds.admits(ty) && scope.contains(ty)))
+        .map(|(ty, kinds)| ty.filter(|&ty| kinds.admits(seen(ty)) && scope.contains(seen(ty))))
         .collect()
 }
 
@@ -123,7 +125,7 @@ impl Instance<'_> {
                 self.values.push(flags.iter().try_fold(0, set)?);
                 operands.iter().try_for_each(|operand| self.compute(graph, operand))?;
             }
-            TermKind::Variable(_) | TermKind::Poison => {}
+            _ => {}
         }
         Some(())
     }
@@ -135,6 +137,7 @@ impl Instance<'_> {
             TermKind::Variable(variable) => self.registers[usize::from(self.rule.variables[*variable].0)].0,
             TermKind::Constant(_) => graph.add(Node::leaf(Head::constant(next_value()), ty)),
             TermKind::Poison => graph.add(Node::leaf(Head::Poison, ty)),
+            TermKind::Sequence(_) | TermKind::Step(..) => unreachable!("a sequence is applied in place"),
             TermKind::Op { op, operands, .. } => {
                 let head = Head::Op(*op, next_value() as Flags, None);
                 let children = operands.iter().map(|operand| self.build(graph, operand)).collect();

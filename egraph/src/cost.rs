@@ -32,4 +32,9 @@ impl CostModel for Size {
 pub trait Host: Sync {
     /// The flags that it can put on `op` at these types, or `None` if it cannot hold that op.
     fn supported_flags(&self, op: OpId, operands: &[Scalar], result: Type) -> Option<Flags>;
+
+    /// Whether it can hold a new load, store, assumption or null pointer.
+    fn has_memory(&self) -> bool {
+        false
+    }
 }

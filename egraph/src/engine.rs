@@ -6,6 +6,7 @@ use egret_rules::{Body, Library, ProvedRule};
 
 use crate::analysis::OpAnalysis;
 use crate::cost::{CostModel, Host, Size};
+use crate::directed::{Directed, Rewriter};
 use crate::edit::{Editor, Flow, Strategy, number_values, place, remove_dead};
 use crate::extract::{Extractor, Greedy};
 use crate::graph::Graph;
@@ -22,6 +23,7 @@ pub struct Engine<'a> {
     pub(crate) library: &'a Library,
     pub(crate) analyses: Vec<OpAnalysis<'a>>,
     pub(crate) matchers: Matchers<'a>,
+    directed: Directed<'a>,
     pub(crate) limits: Limits,
     costs: &'a dyn CostModel,
     extractor: &'a dyn Extractor,
@@ -31,8 +33,18 @@ impl<'a> Engine<'a> {
     /// An engine for `rules`, which are of `library`, that extracts greedily for size.
     pub fn new(library: &'a Library, rules: &[ProvedRule<'a>]) -> Self {
         let analyses = library.ops().map(|(_, op)| OpAnalysis::new(op)).collect();
-        let matchers = Matchers::new(library, rules);
-        Self { library, analyses, matchers, limits: Limits::default(), costs: &Size, extractor: &Greedy }
+        let (directed, others) =
+            rules.iter().copied().enumerate().partition(|(_, proved)| proved.rule().is_directed(library));
+        let (matchers, directed) = (Matchers::new(library, others), Directed::new(library, directed));
+        Self {
+            library,
+            analyses,
+            matchers,
+            directed,
+            limits: Limits::default(),
+            costs: &Size,
+            extractor: &Greedy,
+        }
     }
 
     /// Sets the budgets.
@@ -55,7 +67,13 @@ impl<'a> Engine<'a> {
         self.library
     }
 
-    /// Returns a cheaper function that refines `body`, if it finds one.
+    /// Whether some rule could look into a float. If not, a reader should leave floats opaque.
+    pub fn needs_floats(&self) -> bool {
+        !self.directed.is_empty()
+    }
+
+    /// Returns a function that refines `body`, if it finds one that is cheaper, or that a directed
+    /// rule asks for and is no dearer.
     pub fn optimise(&self, mut body: Body, host: &dyn Host) -> (Option<Body>, Stats) {
         let start = Instant::now();
         let strategy = Strategy { library: self.library, costs: self.costs, extractor: self.extractor, host };
@@ -63,23 +81,29 @@ impl<'a> Engine<'a> {
         let cost_before = total_cost(&body);
         let mut stats = Stats { before: body.size(), ..Stats::default() };
         let mut worst_stop = Stop::Saturated;
+        let mut rewriter = Rewriter::new(&self.directed, &self.analyses, strategy, stats.before);
         if !body.blocks.is_empty() {
-            let flow = Flow::new(&body);
+            let mut flow = Flow::new(&body);
             remove_dead(&mut body, &flow);
+            // Directed rules see the function as it was written, and again after each change.
+            rewriter.run(&mut body, &mut flow, &mut stats);
             let mut editor = Editor::new(&mut body, &flow);
             number_values(&mut editor, self.library);
             editor.finish();
+            rewriter.run(&mut body, &mut flow, &mut stats);
             for _ in 0..MAX_PASSES {
                 let size = body.size();
                 let (stop, found_more) = self.pass(&mut body, &flow, strategy, &mut stats);
                 worst_stop = worst_stop.max(stop);
                 let has_more_room = stop == Stop::NodeLimit && body.size() < size;
-                if !found_more && !has_more_room {
+                let rewrote = rewriter.run(&mut body, &mut flow, &mut stats);
+                if !rewrote && !found_more && !has_more_room {
                     break;
                 }
             }
         }
-        let improved = (total_cost(&body) < cost_before).then_some(body);
+        let cost = total_cost(&body);
+        let improved = (cost < cost_before || cost == cost_before && rewriter.has_fired()).then_some(body);
         stats.stops.insert(worst_stop, 1);
         stats.improved = improved.is_some().into();
         stats.after = improved.as_ref().map_or(stats.before, Body::size);

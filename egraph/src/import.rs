@@ -14,9 +14,8 @@ pub(crate) fn import(graph: &mut Graph, body: &Body, blocks: &[u32]) -> Vec<Opti
         Importer { graph, body, classes: vec![None; body.insts.len()], maybe_undef: maybe_undef(body) };
     for &value in blocks.iter().flat_map(|&block| &body.blocks[block as usize].insts) {
         let inst = &body[value];
-        if matches!(inst.kind, InstKind::Op(_))
-            || inst.promises.as_ref().is_some_and(|it| it.refined_by.is_some())
-        {
+        let plain = inst.promises.as_ref().and_then(|promises| promises.refined_by);
+        if importer.is_visible(plain.unwrap_or(value)) {
             importer.class(value);
         }
     }
@@ -25,7 +24,7 @@ pub(crate) fn import(graph: &mut Graph, body: &Body, blocks: &[u32]) -> Vec<Opti
 
 /// The values that may come from a literal `undef`. Each use of one may see different bits, so no
 /// rule may look at an instruction that uses one.
-fn maybe_undef(body: &Body) -> Vec<bool> {
+pub(crate) fn maybe_undef(body: &Body) -> Vec<bool> {
     let mut tainted: Vec<bool> = body.insts.iter().map(|inst| inst.kind == InstKind::Undef).collect();
     let mut pending: Vec<ValueId> =
         (0..).map(ValueId).zip(&tainted).filter(|(_, is)| **is).map(|(id, _)| id).collect();
@@ -58,6 +57,14 @@ struct Importer<'a, 'g> {
 }
 
 impl Importer<'_, '_> {
+    /// A float op is a leaf: the graph would copy and merge its choices.
+    fn is_visible(&self, value: ValueId) -> bool {
+        match self.body[value].kind {
+            InstKind::Op(op) => !self.graph.library.op(op).is_float_op(),
+            kind => kind.is_literal(),
+        }
+    }
+
     /// An op's operands that are ops have their classes already, so this recurses only shallowly.
     fn class(&mut self, value: ValueId) -> Id {
         if let Some(class) = self.classes[value.index()] {
@@ -70,14 +77,15 @@ impl Importer<'_, '_> {
             }
             InstKind::Constant(bits) => self.graph.add(Node::leaf(Head::constant(bits), inst.ty)),
             InstKind::Poison => self.graph.add(Node::leaf(Head::Poison, inst.ty)),
-            InstKind::Op(op) => {
+            InstKind::Op(op) if self.is_visible(value) => {
                 let children: SmallVec<_> = body.operands(value).map(|operand| self.class(operand)).collect();
                 let identity = self.graph.library.op(op).has_choice().then_some(value);
                 self.graph.add(Node { head: Head::Op(op, inst.flags, identity), ty: inst.ty, children })
             }
             _ => {
                 let leaf = self.graph.add_leaf(value, inst.ty, self.leaf_facts(value));
-                if let Some(plain) = inst.promises.as_ref().and_then(|promises| promises.refined_by) {
+                let plain = inst.promises.as_ref().and_then(|promises| promises.refined_by);
+                if let Some(plain) = plain.filter(|&plain| self.is_visible(plain)) {
                     let plain = self.class(plain);
                     self.graph.add_edge(leaf, plain);
                 }
@@ -91,11 +99,7 @@ impl Importer<'_, '_> {
     fn leaf_facts(&self, value: ValueId) -> Facts {
         let inst = &self.body[value];
         let width = inst.ty.scalar.width();
-        let mut facts = Facts::unknown(width);
-        if let Some(promises) = &inst.promises {
-            (facts.umin, facts.umax) = promises.range.unwrap_or((facts.umin, facts.umax));
-            facts = Facts { never_poison: promises.defined, ..facts.tightened(width) };
-        }
+        let mut facts = Facts::promised(inst);
         if inst.kind == InstKind::Phi && matches!(inst.ty.scalar, Scalar::Int(_)) {
             let incoming = |operand: ValueId| match (self.body[operand].kind, self.classes[operand.index()]) {
                 (InstKind::Constant(bits), _) => Facts { never_poison: true, ..Facts::exactly(bits, width) },

@@ -3,11 +3,13 @@
 //! [`Engine::optimise`] takes one function at a time. It numbers the values, puts the defined ops
 //! into an e-graph, applies proved rules until nothing changes or a limit is met, and then walks
 //! the function, replacing each instruction by the cheapest term that is available at its place.
+//! Sequences and rules on floats are applied in place, before and after that.
 //! `docs/architecture.md` has the argument for why that is sound. This crate knows no dialect.
 
 mod analysis;
 mod apply;
 mod cost;
+mod directed;
 mod edit;
 mod engine;
 mod extract;

@@ -43,10 +43,11 @@ pub(crate) struct Matchers<'a> {
 }
 
 impl<'a> Matchers<'a> {
-    pub fn new(library: &Library, rules: &[ProvedRule<'a>]) -> Self {
+    /// Each rule comes with its position among the engine's.
+    pub fn new(library: &Library, rules: Vec<(usize, ProvedRule<'a>)>) -> Self {
         let grows =
             |(_, proved): &(usize, ProvedRule)| matches!(proved.rule().right().kind, TermKind::Op { .. });
-        let (growing, collapsing): (Vec<_>, Vec<_>) = rules.iter().copied().enumerate().partition(grows);
+        let (growing, collapsing): (Vec<_>, Vec<_>) = rules.into_iter().partition(grows);
         Self { collapsing: Matcher::new(library, collapsing), growing: Matcher::new(library, growing) }
     }
 }

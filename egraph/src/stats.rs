@@ -21,7 +21,7 @@ pub enum Stop {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Stats {
-    /// Functions that became cheaper.
+    /// Functions that became cheaper, or that a directed rule changed.
     pub improved: usize,
     /// Instructions before.
     pub before: usize,
@@ -37,7 +37,7 @@ pub struct Stats {
     pub edges: usize,
     /// Matches whose guards were checked.
     pub matches: usize,
-    /// How often each rule added to a graph, by its position among the engine's rules.
+    /// How often each rule added to a graph or rewrote in place, by its position among the engine's rules.
     pub applications: BTreeMap<usize, usize>,
     /// Time in saturation, summed over threads.
     pub saturation_time: Duration,

@@ -1,8 +1,8 @@
 //! The flat view of a function that the optimiser reads and edits.
 //!
 //! A reader makes one from its own IR and remembers which value is which. After optimising, it
-//! carries the differences back: new instructions, replaced values, cleared flags, and
-//! instructions that no block lists any more. Blocks and edges never change.
+//! carries the differences back: new instructions, replaced values, cleared flags, what is returned,
+//! and instructions that no block lists any more. Blocks and edges never change.
 
 use smallvec::SmallVec;
 
@@ -31,6 +31,8 @@ pub enum InstKind {
     Constant(u128),
     /// Poison. It is in no block.
     Poison,
+    /// The null pointer, which to the e-graph is like any other. It is in no block.
+    Null,
     /// A constant with `undef` in it. It is in no block.
     Undef,
     /// A value that its block receives. It must stay, but is no instruction and costs nothing.
@@ -49,6 +51,10 @@ pub enum InstKind {
     Phi,
     /// Goes to the first successor if its operand is true or missing, else to the second.
     Branch,
+    /// Leaves the function, with its one operand if it has one.
+    Return,
+    /// Undefined unless its one operand is true.
+    Assume,
     /// Must stay, but writes no memory.
     Pinned,
     /// Must stay, and may write any memory.
@@ -58,7 +64,16 @@ pub enum InstKind {
 impl InstKind {
     /// Whether the instruction may go when its result is unused.
     pub fn is_removable(self) -> bool {
-        !matches!(self, Self::Parameter | Self::Store | Self::Branch | Self::Pinned | Self::Effect)
+        !matches!(
+            self,
+            Self::Parameter
+                | Self::Store
+                | Self::Branch
+                | Self::Return
+                | Self::Assume
+                | Self::Pinned
+                | Self::Effect
+        )
     }
 
     /// Whether it is a constant or poison, so that the kind and a type say all about it.
@@ -94,6 +109,10 @@ pub struct Inst {
     pub ty: Type,
     /// An op's flags; for other kinds, bits of the reader's own. Merging intersects them.
     pub flags: Flags,
+    /// For a load or a store, how many low bits of its address are promised to be zero.
+    pub alignment: u8,
+    /// Whether a directed rule asked for it, so that only something cheaper may replace it.
+    pub is_directed: bool,
     /// Its operands. Read them through [`Body::resolve`].
     pub operands: SmallVec<[ValueId; 4]>,
     /// What is promised of it.
@@ -108,7 +127,17 @@ impl Inst {
     /// An instruction without flags or promises.
     pub fn new(kind: InstKind, ty: Type, operands: impl IntoIterator<Item = ValueId>) -> Self {
         let operands = operands.into_iter().collect();
-        Self { kind, ty, flags: 0, operands, promises: None, replacement: None, origin: None }
+        Self {
+            kind,
+            ty,
+            flags: 0,
+            alignment: 0,
+            is_directed: false,
+            operands,
+            promises: None,
+            replacement: None,
+            origin: None,
+        }
     }
 
     /// Its promises, for filling in.
@@ -140,6 +169,10 @@ pub struct Body {
     /// Pairs of a kept instruction and one merged into it, in order. The kept one may go on
     /// promising only what both did.
     pub merges: Vec<(ValueId, ValueId)>,
+    /// Whether an object may be at the null address, which proofs about memory rule out.
+    pub may_access_null: bool,
+    /// Whether floats may round, trap or flush otherwise than their definitions say.
+    pub has_float_modes: bool,
 }
 
 impl Body {

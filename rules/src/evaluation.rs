@@ -32,7 +32,8 @@ pub struct Evaluation<B> {
 }
 
 impl Rule {
-    /// Evaluates one lane of both sides, or gives `None` if `types` are not of the right kinds.
+    /// Evaluates one lane of both sides, or gives `None` if `types` are not of the right kinds
+    /// or the rule is a sequence.
     pub fn evaluate<D: Domain>(
         &self,
         library: &Library,
@@ -60,7 +61,7 @@ impl Rule {
     }
 }
 
-fn fact_holds<D: Domain>(
+pub(crate) fn fact_holds<D: Domain>(
     domain: &mut D,
     fact: Fact,
     claim: D::Bits,
@@ -123,6 +124,7 @@ impl<B: Clone> Run<'_, B> {
         let value = match &term.kind {
             TermKind::Variable(variable) => self.assignment.variables[*variable].clone(),
             TermKind::Constant(expr) => Value::integer(self.expr(domain, expr), no.clone()),
+            TermKind::Sequence(_) | TermKind::Step(..) => return None,
             TermKind::Poison => Value::integer(
                 domain.constant(term.sort.resolve(self.types).width(), 0),
                 domain.constant(1, 1),

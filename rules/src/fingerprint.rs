@@ -128,6 +128,14 @@ impl Writer {
                 self.tagged("const", 0);
                 self.expr(expr);
             }
+            TermKind::Sequence(steps) => {
+                self.tagged("seq", steps.len());
+                steps.iter().for_each(|step| self.term(step, library));
+            }
+            TermKind::Step(kind, operands) => {
+                self.tagged(kind.name(), operands.len());
+                operands.iter().for_each(|operand| self.term(operand, library));
+            }
             TermKind::Op { op, flags, operands } => {
                 self.tagged("op", flags.len());
                 self.number(library.op(*op).fingerprint.0);

@@ -6,7 +6,7 @@ use crate::call::Call;
 use crate::concrete::Concrete;
 use crate::expr::{Domain, Expr, Field};
 use crate::fingerprint::Fingerprint;
-use crate::float::CHOICE_TYPE;
+use crate::float::{CHOICE_TYPE, FAST_MATH_FLAGS};
 use crate::types::{Kinds, Scalar, Sort};
 
 /// An op's number in its [`crate::Library`].
@@ -88,6 +88,8 @@ pub(crate) struct FloatTraits {
     pub sees_zero_signs: bool,
     /// Its value has an `either`.
     pub has_either: bool,
+    /// Its definition has a float primitive or literal.
+    pub computes: bool,
 }
 
 impl OpDef {
@@ -129,6 +131,25 @@ impl OpDef {
     /// Whether one execution may differ from another in a NaN, the sign of a zero, or an `either`.
     pub fn has_float_choice(&self) -> bool {
         self.floats.any_nan || self.floats.fast_math || self.floats.has_either
+    }
+
+    /// Whether it looks into floats or has a float's choices. Such an op stays out of the e-graph.
+    pub fn is_float_op(&self) -> bool {
+        self.floats.computes || self.has_float_choice()
+    }
+
+    /// Whether an instruction with `flags` may give different results for the same operands.
+    pub fn chooses(&self, flags: Flags) -> bool {
+        self.has_choice
+            || self.floats.any_nan
+            || self.floats.has_either
+            || flags & self.fast_math_flags() != 0
+    }
+
+    /// The bits of the flags that the trait `fast-math` gives it.
+    pub fn fast_math_flags(&self) -> Flags {
+        let count = if self.floats.fast_math { FAST_MATH_FLAGS.len() } else { 0 };
+        ((1 << count) - 1) << (self.flags.len() - count)
     }
 
     /// The type of the `choice` that [`Self::evaluate`] reads, given that of the result.

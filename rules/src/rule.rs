@@ -8,6 +8,7 @@ use crate::expr::{Expr, Fact, Input};
 use crate::fingerprint::Fingerprint;
 use crate::library::Library;
 use crate::op::OpId;
+use crate::sequence::StepKind;
 use crate::types::{Kinds, Scalar, Sort};
 
 /// What a rule's variable stands for.
@@ -59,13 +60,19 @@ pub enum TermKind {
         /// The operands.
         operands: Vec<Term>,
     },
+    /// Steps, in order. Only a whole side has this form. It has no value, and its sort is `i1`.
+    Sequence(Vec<Term>),
+    /// A step of a sequence, with its operands. It has no value either.
+    Step(StepKind, Vec<Term>),
 }
 
 impl Term {
     /// The terms directly below this one.
     pub fn operands(&self) -> &[Term] {
         match &self.kind {
-            TermKind::Op { operands, .. } => operands,
+            TermKind::Op { operands, .. } | TermKind::Sequence(operands) | TermKind::Step(_, operands) => {
+                operands
+            }
             _ => &[],
         }
     }
@@ -80,11 +87,16 @@ impl Term {
         self.operands().iter().flat_map(Term::postorder).chain([self]).collect()
     }
 
-    /// Whether each op accepts the types that it has under `types`.
+    /// Whether each op accepts the types that it has under `types`, and memory holds whole bytes.
     pub fn is_well_typed(&self, library: &Library, types: &[Scalar]) -> bool {
-        !self.any(&|term| {
-            let TermKind::Op { op, .. } = term.kind else { return false };
-            library.op(op).instantiate(&term.operand_types(types), term.sort.resolve(types)).is_none()
+        !self.any(&|term| match &term.kind {
+            TermKind::Op { op, .. } => {
+                library.op(*op).instantiate(&term.operand_types(types), term.sort.resolve(types)).is_none()
+            }
+            TermKind::Step(StepKind::Load | StepKind::Store, operands) => {
+                operands[0].sort.resolve(types).bytes().is_none()
+            }
+            _ => false,
         })
     }
 
@@ -99,6 +111,9 @@ impl Term {
             TermKind::Op { flags, operands, .. } => {
                 flags.iter_mut().for_each(|(_, set)| set.map_sorts(map));
                 operands.iter_mut().for_each(|operand| operand.map_sorts(map));
+            }
+            TermKind::Sequence(parts) | TermKind::Step(_, parts) => {
+                parts.iter_mut().for_each(|part| part.map_sorts(map))
             }
             TermKind::Variable(_) | TermKind::Poison => {}
         }
@@ -136,7 +151,7 @@ impl Rule {
         self.source.error(self.span.clone(), message)
     }
 
-    /// The variables that the left side binds.
+    /// The variables that the left side binds, and then any other that a step on the right does.
     pub fn variables(&self) -> &[Variable] {
         &self.variables
     }
@@ -220,5 +235,17 @@ impl Rule {
             Sort::Variable(number) => self.type_variables[usize::from(number)] == Kinds::FLOAT,
         };
         self.left.any(&is_float) || self.right.any(&is_float)
+    }
+
+    /// Whether its sides are sequences. Its meaning is then [`Self::functions`], not [`Self::evaluate`].
+    pub fn is_sequence(&self) -> bool {
+        matches!(self.left.kind, TermKind::Sequence(_))
+    }
+
+    /// Whether it is applied to the program in place, from left to right, and not in the e-graph.
+    pub fn is_directed(&self, library: &Library) -> bool {
+        let is_float_op =
+            |term: &Term| matches!(term.kind, TermKind::Op { op, .. } if library.op(op).is_float_op());
+        self.is_sequence() || self.has_floats() || self.left.any(&is_float_op) || self.right.any(&is_float_op)
     }
 }

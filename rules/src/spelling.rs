@@ -47,7 +47,7 @@ pub enum FlagSpelling {
         property: String,
         /// The text before the `<`.
         prefix: String,
-        /// The flags, with their bits.
+        /// The flags, with their bits. A name for several at once is read, but never written.
         flags: Vec<(String, Flags)>,
     },
 }

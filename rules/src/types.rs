@@ -41,6 +41,12 @@ impl Scalar {
         }
     }
 
+    /// The bytes that it fills in memory, if they are known and it fills them wholly.
+    pub fn bytes(self) -> Option<u32> {
+        let is_known = !matches!(self, Self::Index | Self::Opaque(_));
+        (is_known && self.width().is_multiple_of(8)).then(|| self.width() / 8)
+    }
+
     /// Reads a name such as `i8`, `f32` or `ptr`.
     pub fn named(name: &str) -> Option<Self> {
         let integer = || Self::int(name.strip_prefix('i')?.parse().ok()?);

@@ -64,6 +64,9 @@ pub fn prove_all(
 
 /// Proves one rule of `library`.
 pub fn prove(library: &Library, rule: &Rule, options: Options) -> Verdict {
+    if rule.is_directed(library) {
+        return Verdict::Unknown("unsupported: sequences and floats".to_owned());
+    }
     let relation = if rule.keeps_all_variables() { Relation::Equal } else { Relation::Refines };
     let deadline = Instant::now() + options.timeout.min(Duration::from_secs(u32::MAX.into()));
     let proof = Proof { relation, scope: Scope::default(), argument: Argument::EachType };

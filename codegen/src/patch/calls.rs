@@ -6,6 +6,7 @@ use inkwell::llvm_sys::LLVMAttributeFunctionIndex;
 use inkwell::llvm_sys::core::*;
 
 use super::handle::Handle;
+use super::ops::intrinsic_number;
 
 /// The `memory` attribute has two bits for each kind of memory: may read, and may write.
 const MAY_WRITE: u64 = 0xAAAA_AAAA_AAAA_AAAA;
@@ -19,24 +20,29 @@ struct Kinds {
     noundef: u32,
     optnone: u32,
     coroutine: u32,
+    null_is_valid: u32,
+    strictfp: u32,
     /// Together they mean that a call comes back.
     returning: [u32; 2],
     /// Each ties a call to its place.
     pinning: [u32; 5],
     lifetime_end: u32,
+    assume: u32,
 }
 
 static KINDS: LazyLock<Kinds> = LazyLock::new(|| {
     let kind = |name: &str| unsafe { LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()) };
-    let lifetime_end = "llvm.lifetime.end";
     Kinds {
         memory: kind("memory"),
         noundef: kind("noundef"),
         optnone: kind("optnone"),
         coroutine: kind("presplitcoroutine"),
+        null_is_valid: kind("null_pointer_is_valid"),
+        strictfp: kind("strictfp"),
         returning: ["nounwind", "willreturn"].map(kind),
         pinning: ["convergent", "noduplicate", "nomerge", "strictfp", "returns_twice"].map(kind),
-        lifetime_end: unsafe { LLVMLookupIntrinsicID(lifetime_end.as_ptr().cast(), lifetime_end.len()) },
+        lifetime_end: intrinsic_number("llvm.lifetime.end"),
+        assume: intrinsic_number("llvm.assume"),
     }
 });
 
@@ -51,6 +57,36 @@ pub(super) fn is_optnone(function: Handle) -> bool {
 /// Before it is split, a coroutine can change threads between two calls that touch no memory.
 pub(super) fn is_unsplit_coroutine(function: Handle) -> bool {
     function_has(function, LLVMAttributeFunctionIndex, KINDS.coroutine)
+}
+
+pub(super) fn may_access_null(function: Handle) -> bool {
+    function_has(function, LLVMAttributeFunctionIndex, KINDS.null_is_valid)
+}
+
+/// Whether it runs in another environment than the default one, or flushes subnormals.
+pub(super) fn has_float_modes(function: Handle) -> bool {
+    let flushes = |name: &str| unsafe {
+        let index = LLVMAttributeFunctionIndex;
+        let attribute =
+            LLVMGetStringAttributeAtIndex(function.0, index, name.as_ptr().cast(), name.len() as u32);
+        let mut length = 0;
+        !attribute.is_null() && {
+            let text = LLVMGetStringAttributeValue(attribute, &mut length);
+            length == 0
+                || !matches!(std::slice::from_raw_parts(text.cast(), length as usize), b"ieee" | b"ieee,ieee")
+        }
+    };
+    function_has(function, LLVMAttributeFunctionIndex, KINDS.strictfp)
+        || ["denormal-fp-math", "denormal-fp-math-f32"].into_iter().any(flushes)
+}
+
+/// Whether `ret` may return nothing but the result of the call before it.
+pub(super) fn ends_a_tail_call(ret: Handle) -> bool {
+    let previous = Handle::new(unsafe { LLVMGetPreviousInstruction(ret.0) });
+    previous
+        .filter(|it| it.is(LLVMIsACallInst))
+        .map(Call::new)
+        .is_some_and(|call| call.is_musttail() || unsafe { LLVMGetNumOperandBundles(call.call.0) > 0 })
 }
 
 pub(super) fn is_noundef_parameter(function: Handle, position: u32) -> bool {
@@ -120,6 +156,11 @@ impl Call {
         } else {
             Effects::None
         }
+    }
+
+    /// Whether it assumes its argument, and nothing besides.
+    pub fn is_assumption(self) -> bool {
+        self.intrinsic() == KINDS.assume && unsafe { LLVMGetNumOperandBundles(self.call.0) == 0 }
     }
 
     fn is_musttail(self) -> bool {

@@ -22,11 +22,12 @@ pub(super) fn read(value: Handle, ty: Type) -> (Inst, Option<u128>) {
     if may_hold_undef(value) {
         return plain(InstKind::Undef);
     }
-    let mut inst = Inst::new(InstKind::External, ty, []);
+    let is_null = ty.scalar == Scalar::Pointer && value.is(LLVMIsAConstantPointerNull);
+    let mut inst = Inst::new(if is_null { InstKind::Null } else { InstKind::External }, ty, []);
     if value.is(LLVMIsAGlobalVariable) || value.is(LLVMIsAFunction) || value.is(LLVMIsAConstantPointerNull) {
         inst.promise().defined = true;
     }
-    let Some(lanes) = integer_lanes(value, ty) else { return (inst, None) };
+    let Some(lanes) = number_lanes(value, ty) else { return (inst, None) };
     let (Some(&least), Some(&most)) = (lanes.iter().flatten().min(), lanes.iter().flatten().max()) else {
         return (inst, None);
     };
@@ -34,7 +35,8 @@ pub(super) fn read(value: Handle, ty: Type) -> (Inst, Option<u128>) {
     if least == most && is_whole {
         return plain(InstKind::Constant(least));
     }
-    (inst.promise().defined, inst.promise().range) = (is_whole, Some((least, most)));
+    (inst.promise().defined, inst.promise().range) =
+        (is_whole, ty.scalar.format().is_none().then_some((least, most)));
     (inst, (least == most).then_some(least))
 }
 
@@ -53,17 +55,23 @@ fn may_hold_undef(value: Handle) -> bool {
     true
 }
 
-/// The lanes of an integer or a vector of them, with `None` for poison.
-fn integer_lanes(value: Handle, ty: Type) -> Option<smallvec::SmallVec<[Option<u128>; 2]>> {
-    if !matches!(ty.scalar, Scalar::Int(_)) || ty.shape > MAX_LANES {
+/// The lanes of a number or a vector of them, with `None` for poison.
+fn number_lanes(value: Handle, ty: Type) -> Option<smallvec::SmallVec<[Option<u128>; 2]>> {
+    if !matches!(ty.scalar, Scalar::Int(_) | Scalar::Float(_)) || ty.shape > MAX_LANES {
         return None;
     }
+    let bits = |lane: Handle| match lane.is(LLVMIsAConstantFP) {
+        true => integer(Handle(unsafe {
+            LLVMConstBitCast(lane.0, LLVMIntTypeInContext(LLVMGetTypeContext(lane.ty()), ty.scalar.width()))
+        })),
+        false => integer(lane),
+    };
     if ty.shape == 0 {
-        return Some(smallvec::smallvec![Some(integer(value)?)]);
+        return Some(smallvec::smallvec![Some(bits(value)?)]);
     }
     let lane = |index| {
         let lane = Handle::new(unsafe { LLVMGetAggregateElement(value.0, index) })?;
-        if lane.is(LLVMIsAPoisonValue) { Some(None) } else { integer(lane).map(Some) }
+        if lane.is(LLVMIsAPoisonValue) { Some(None) } else { bits(lane).map(Some) }
     };
     (0..ty.shape).map(lane).collect()
 }
@@ -90,7 +98,10 @@ pub(super) fn integer(value: Handle) -> Option<u128> {
 
 pub(super) fn make(types: &Types, bits: u128, ty: Type) -> Handle {
     let words = [bits as u64, (bits >> 64) as u64];
-    let lane = unsafe { LLVMConstIntOfArbitraryPrecision(types.write(ty.scalar.into()), 2, words.as_ptr()) };
+    let lane = match (types.write(ty.scalar.into()), ty.scalar) {
+        (float, Scalar::Float(_)) => unsafe { LLVMConstFPFromBits(float, words.as_ptr()) },
+        (integer, _) => unsafe { LLVMConstIntOfArbitraryPrecision(integer, 2, words.as_ptr()) },
+    };
     if ty.shape == 0 {
         return Handle(lane);
     }

@@ -5,6 +5,7 @@
 //! name, metadata, attributes and debug info. Only the calling thread touches LLVM.
 
 mod address;
+mod build;
 mod calls;
 mod constants;
 mod flags;
@@ -22,6 +23,7 @@ use rayon::prelude::*;
 use handle::Handle;
 use ops::OpTable;
 use reader::Reader;
+use types::Floats;
 
 /// Functions are read until a batch has this many values, which bounds the memory in use.
 const BATCH_VALUES: usize = 100_000;
@@ -38,7 +40,8 @@ pub struct Report {
 
 /// Optimises every function of `module`, which must be valid, on rayon's current pool.
 pub fn optimise(module: &Module, engine: &Engine) -> Report {
-    let ops = OpTable::new(engine.library());
+    let ops =
+        OpTable::new(engine.library(), if engine.needs_floats() { Floats::Read } else { Floats::Opaque });
     let mut reader = Reader::new(module, engine.library(), &ops);
     let mut report = Report::default();
     let mut functions = Handle::definitions(module).collect::<Vec<_>>().into_iter().peekable();
@@ -79,7 +82,7 @@ pub struct Function {
 
 /// The functions that `module` defines.
 pub fn functions(module: &Module, library: &Library) -> Vec<Function> {
-    let ops = OpTable::new(library);
+    let ops = OpTable::new(library, Floats::Opaque);
     let mut reader = Reader::new(module, library, &ops);
     let read = |function: Handle| {
         let parameters = (0..function.parameters().count() as u32).map(ValueId).collect();

@@ -1,19 +1,23 @@
 //! Which LLVM instruction each defined op is.
 
 use egret_egraph::Host;
-use egret_rules::{Flags, Library, OpId, Scalar, Type};
+use egret_rules::{Flags, Format, Library, OpId, Scalar, Type};
 use inkwell::llvm_sys::LLVMIntPredicate::{self, *};
 use inkwell::llvm_sys::LLVMOpcode::{self, *};
+use inkwell::llvm_sys::LLVMRealPredicate::{self, *};
 use inkwell::llvm_sys::core::LLVMLookupIntrinsicID;
 
 use super::flags;
+use super::types::Floats;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Form {
     Instruction(LLVMOpcode),
     /// A predicate, and the one that means the same with the operands swapped.
     Compare(LLVMIntPredicate, LLVMIntPredicate),
-    /// A call of the intrinsic with this number. If the op has a flag, it is a last argument.
+    /// Likewise on floats.
+    FloatCompare(LLVMRealPredicate, LLVMRealPredicate),
+    /// A call of the intrinsic with this number. If an integer op has a flag, it is a last argument.
     Intrinsic(u32),
 }
 
@@ -52,6 +56,46 @@ const COMPARES: [(&str, LLVMIntPredicate, LLVMIntPredicate); 6] = [
 const INTRINSICS: &str = "abs umin umax smin smax ctpop ctlz cttz bswap bitreverse fshl fshr \
     uadd-sat sadd-sat usub-sat ssub-sat ushl-sat sshl-sat ucmp scmp";
 
+const FLOAT_INSTRUCTIONS: [(&str, LLVMOpcode); 13] = [
+    ("fneg", LLVMFNeg),
+    ("fadd", LLVMFAdd),
+    ("fsub", LLVMFSub),
+    ("fmul", LLVMFMul),
+    ("fdiv", LLVMFDiv),
+    ("frem", LLVMFRem),
+    ("fpext", LLVMFPExt),
+    ("fptrunc", LLVMFPTrunc),
+    ("sitofp", LLVMSIToFP),
+    ("uitofp", LLVMUIToFP),
+    ("fptosi", LLVMFPToSI),
+    ("fptoui", LLVMFPToUI),
+    ("bitcast", LLVMBitCast),
+];
+
+const FLOAT_COMPARES: [(&str, LLVMRealPredicate, LLVMRealPredicate); 10] = [
+    ("foeq", LLVMRealOEQ, LLVMRealOEQ),
+    ("fone", LLVMRealONE, LLVMRealONE),
+    ("ford", LLVMRealORD, LLVMRealORD),
+    ("folt", LLVMRealOLT, LLVMRealOGT),
+    ("fole", LLVMRealOLE, LLVMRealOGE),
+    ("fueq", LLVMRealUEQ, LLVMRealUEQ),
+    ("fune", LLVMRealUNE, LLVMRealUNE),
+    ("funo", LLVMRealUNO, LLVMRealUNO),
+    ("fult", LLVMRealULT, LLVMRealUGT),
+    ("fule", LLVMRealULE, LLVMRealUGE),
+];
+
+/// Named as [`INTRINSICS`] are.
+const FLOAT_INTRINSICS: &str = "sqrt fma fmuladd fabs copysign canonicalize floor ceil round roundeven \
+    minimum maximum minimumnum maximumnum minnum maxnum fptosi-sat fptoui-sat";
+
+/// Ops, and intrinsics of another name. An op is written in the first form that it has.
+const RENAMED_INTRINSICS: [(&str, &str); 3] =
+    [("ftrunc", "trunc"), ("roundeven", "rint"), ("roundeven", "nearbyint")];
+
+/// In the order of LLVM's bits.
+const FAST_MATH: [&str; 7] = ["reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn"];
+
 pub(super) struct Entry {
     pub op: OpId,
     pub form: Form,
@@ -59,6 +103,8 @@ pub(super) struct Entry {
     pub is_commutative: bool,
     /// Whether the result's type is independent of the operands'.
     pub resizes: bool,
+    /// Whether its flags are the fast-math ones.
+    pub is_fast_math: bool,
     /// The op's bit for each of the instruction's flags.
     flags: Vec<Flags>,
 }
@@ -77,11 +123,12 @@ impl Entry {
     }
 
     pub fn has_flag_argument(&self) -> bool {
-        matches!(self.form, Form::Intrinsic(_)) && !self.flags.is_empty()
+        matches!(self.form, Form::Intrinsic(_)) && !self.flags.is_empty() && !self.is_fast_math
     }
 }
 
 pub(super) struct OpTable {
+    pub floats: Floats,
     entries: Vec<Entry>,
     /// The position in `entries`, by op.
     positions: Vec<Option<usize>>,
@@ -89,41 +136,56 @@ pub(super) struct OpTable {
     checked: Vec<(u32, [OpId; 2])>,
 }
 
-fn intrinsic_number(name: &str) -> u32 {
+pub(super) fn intrinsic_number(name: &str) -> u32 {
     unsafe { LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len()) }
 }
 
 impl OpTable {
     /// Ops that `library` does not define are left opaque.
-    pub fn new(library: &Library) -> Self {
+    pub fn new(library: &Library, floats: Floats) -> Self {
         let instructions = INSTRUCTIONS.map(|(name, opcode)| (name, Form::Instruction(opcode)));
         let compares = COMPARES.map(|(name, predicate, swapped)| (name, Form::Compare(predicate, swapped)));
         let number = |name: &str| intrinsic_number(&format!("llvm.{}", name.replace('-', ".")));
         let intrinsics = INTRINSICS.split(' ').map(|name| (name, Form::Intrinsic(number(name))));
-        let mut table =
-            Self { entries: Vec::new(), positions: vec![None; library.ops().len()], checked: Vec::new() };
-        for (name, form) in instructions.into_iter().chain(compares).chain(intrinsics) {
+        let float_forms = (FLOAT_INSTRUCTIONS
+            .map(|(name, opcode)| (name, Form::Instruction(opcode)))
+            .into_iter())
+        .chain(FLOAT_COMPARES.map(|(name, plain, swapped)| (name, Form::FloatCompare(plain, swapped))))
+        .chain(FLOAT_INTRINSICS.split(' ').map(|name| (name, Form::Intrinsic(number(name)))))
+        .chain(RENAMED_INTRINSICS.map(|(name, theirs)| (name, Form::Intrinsic(number(theirs)))))
+        .take_while(|_| floats == Floats::Read);
+        let mut table = Self {
+            floats,
+            entries: Vec::new(),
+            positions: vec![None; library.ops().len()],
+            checked: Vec::new(),
+        };
+        for (name, form) in instructions.into_iter().chain(compares).chain(intrinsics).chain(float_forms) {
             let Some((op, definition)) = library.op_named(name).map(|op| (op, library.op(op))) else {
                 continue;
             };
+            let is_fast_math = definition.fast_math_flags() != 0;
             let flags = match form {
+                _ if is_fast_math => FAST_MATH.iter().map(|name| definition.flag(name)).collect(),
                 Form::Instruction(opcode) => {
                     flags::names(opcode).iter().map(|name| definition.flag(name)).collect()
                 }
-                Form::Compare(..) => {
+                Form::Compare(..) | Form::FloatCompare(..) => {
                     flags::names(LLVMICmp).iter().map(|name| definition.flag(name)).collect()
                 }
                 Form::Intrinsic(_) => definition.flags().iter().map(|name| definition.flag(name)).collect(),
             };
-            table.positions[op.index()] = Some(table.entries.len());
-            let resizes =
-                definition.instantiate(&vec![Scalar::Int(16); definition.arity()], Scalar::Int(8)).is_some();
+            table.positions[op.index()].get_or_insert(table.entries.len());
+            let resizes = [Scalar::Int(16), Scalar::Float(Format::Half)].into_iter().any(|operand| {
+                definition.instantiate(&vec![operand; definition.arity()], Scalar::Int(8)).is_some()
+            });
             table.entries.push(Entry {
                 op,
                 form,
                 arity: definition.arity(),
                 is_commutative: definition.is_commutative(),
                 resizes,
+                is_fast_math,
                 flags,
             });
         }
@@ -155,16 +217,34 @@ impl OpTable {
         })
     }
 
+    /// [`Self::of_predicate`] on floats.
+    pub fn of_float_predicate(&self, wanted: LLVMRealPredicate) -> Option<(&Entry, bool)> {
+        self.entries.iter().find_map(|entry| match entry.form {
+            Form::FloatCompare(predicate, swapped) if wanted == predicate || wanted == swapped => {
+                Some((entry, wanted != predicate))
+            }
+            _ => None,
+        })
+    }
+
     pub fn checked_fields(&self, intrinsic: u32) -> Option<[OpId; 2]> {
         self.checked.iter().find(|(number, _)| *number == intrinsic).map(|&(_, ops)| ops)
     }
 }
 
 impl Host for OpTable {
-    fn supported_flags(&self, op: OpId, operands: &[Scalar], _: Type) -> Option<Flags> {
+    fn supported_flags(&self, op: OpId, operands: &[Scalar], result: Type) -> Option<Flags> {
         let entry = self.of_op(op)?;
-        let fits = !matches!(entry.form, Form::Intrinsic(_))
-            || operands.iter().all(|it| matches!(it, Scalar::Int(_)));
+        let fits = match entry.form {
+            Form::Intrinsic(_) => operands.iter().all(|it| matches!(it, Scalar::Int(_) | Scalar::Float(_))),
+            // LLVM's builder makes no cast to the same type.
+            Form::Instruction(LLVMBitCast) => operands != [result.scalar],
+            _ => true,
+        };
         fits.then(|| entry.read_flags(Flags::MAX))
+    }
+
+    fn has_memory(&self) -> bool {
+        true
     }
 }

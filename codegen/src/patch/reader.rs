@@ -27,6 +27,7 @@ pub(super) struct Reader<'a> {
     pure_keys: FxHashMap<PureKey, u32>,
     range_metadata: u32,
     noundef_metadata: u32,
+    accuracy_metadata: u32,
     // The rest is about the current function.
     body: Body,
     handles: Vec<Option<Handle>>,
@@ -37,14 +38,17 @@ pub(super) struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(module: &Module, library: &'a Library, ops: &'a OpTable) -> Self {
+        let mut types = Types::new(module);
+        types.floats = ops.floats;
         Self {
-            types: Types::new(module),
+            types,
             library,
             ops,
             layout: Layout::new(module),
             pure_keys: FxHashMap::default(),
             range_metadata: module.get_context().get_kind_id("range"),
             noundef_metadata: module.get_context().get_kind_id("noundef"),
+            accuracy_metadata: module.get_context().get_kind_id("fpmath"),
             body: Body::default(),
             handles: Vec::new(),
             values: FxHashMap::default(),
@@ -58,6 +62,8 @@ impl<'a> Reader<'a> {
         self.values = FxHashMap::default();
         self.blocks = function.blocks().zip(0..).collect();
         self.may_merge_calls = !calls::is_unsplit_coroutine(function);
+        self.body.may_access_null = calls::may_access_null(function);
+        self.body.has_float_modes = calls::has_float_modes(function);
         for (parameter, position) in function.parameters().zip(0..) {
             let value = self.declare(parameter);
             self.body[value].promise().defined = calls::is_noundef_parameter(function, position);
@@ -122,6 +128,7 @@ impl<'a> Reader<'a> {
             LLVMStore if is_plain_access() => InstKind::Store,
             LLVMAlloca => InstKind::Unique,
             LLVMBr => InstKind::Branch,
+            LLVMRet if !calls::ends_a_tail_call(instruction) => InstKind::Return,
             LLVMRet | LLVMSwitch | LLVMIndirectBr | LLVMUnreachable => InstKind::Pinned,
             LLVMFNeg | LLVMFAdd | LLVMFSub | LLVMFMul | LLVMFDiv | LLVMFRem | LLVMFCmp | LLVMFPToUI
             | LLVMFPToSI | LLVMUIToFP | LLVMSIToFP | LLVMFPTrunc | LLVMFPExt | LLVMPtrToInt
@@ -133,6 +140,9 @@ impl<'a> Reader<'a> {
             _ => InstKind::Effect,
         };
         let mut inst = Inst::new(kind, ty, self.operands(instruction));
+        if matches!(kind, InstKind::Load | InstKind::Store) {
+            inst.alignment = unsafe { LLVMGetAlignment(instruction.0) }.max(1).trailing_zeros() as u8;
+        }
         if opcode == LLVMLoad {
             self.read_metadata(instruction, &mut inst);
         }
@@ -185,11 +195,18 @@ impl<'a> Reader<'a> {
 
     fn defined_op(&mut self, instruction: Handle, ty: Type) -> Option<Inst> {
         let (entry, swapped) = match instruction.opcode() {
-            _ if flags::fast_math(instruction) != 0 => return None,
+            LLVMOpcode::LLVMFCmp => {
+                self.ops.of_float_predicate(unsafe { LLVMGetFCmpPredicate(instruction.0) })?
+            }
             LLVMOpcode::LLVMICmp => self.ops.of_predicate(unsafe { LLVMGetICmpPredicate(instruction.0) })?,
             opcode => (self.ops.of_form(Form::Instruction(opcode))?, false),
         };
+        let says_more = match entry.is_fast_math {
+            true => !unsafe { LLVMGetMetadata(instruction.0, self.accuracy_metadata) }.is_null(),
+            false => flags::fast_math(instruction) != 0,
+        };
         let mut operands = match instruction.opcode() {
+            _ if says_more => return None,
             LLVMOpcode::LLVMGetElementPtr if ty.scalar != Scalar::Pointer => return None,
             LLVMOpcode::LLVMGetElementPtr => self.base_and_offset(instruction)?,
             _ => self.operands(instruction),
@@ -219,6 +236,9 @@ impl<'a> Reader<'a> {
 
     fn call(&mut self, instruction: Handle, ty: Type) -> Inst {
         let call = Call::new(instruction);
+        if call.is_assumption() {
+            return Inst::new(InstKind::Assume, ty, [self.value(instruction.operand(0))]);
+        }
         let is_token = unsafe { LLVMGetTypeKind(instruction.ty()) } == LLVMTypeKind::LLVMTokenTypeKind;
         let effects = if is_token { Effects::Any } else { call.effects() };
         let op = (effects == Effects::None).then(|| self.intrinsic_op(instruction, call, ty)).flatten();
@@ -243,14 +263,13 @@ impl<'a> Reader<'a> {
 
     fn intrinsic_op(&mut self, instruction: Handle, call: Call, ty: Type) -> Option<Inst> {
         let entry = self.ops.of_form(Form::Intrinsic(call.intrinsic()))?;
-        let flag = if entry.has_flag_argument() {
-            constants::integer(instruction.operand(entry.arity as u32))?
-        } else {
-            0
+        let flag = match entry.has_flag_argument() {
+            true => constants::integer(instruction.operand(entry.arity as u32))? as Flags,
+            false => flags::fast_math(instruction),
         };
         let operands: Operands =
             instruction.operands().take(entry.arity).map(|operand| self.value(operand)).collect();
-        self.body.typed_op(self.library, entry.op, entry.read_flags(flag as Flags), ty, &operands)
+        self.body.typed_op(self.library, entry.op, entry.read_flags(flag), ty, &operands)
     }
 
     fn read_metadata(&self, instruction: Handle, inst: &mut Inst) {

@@ -1,13 +1,21 @@
 //! LLVM's types as the optimiser's, and back.
 
-use egret_rules::{Scalar, Type};
+use egret_rules::{Format, Scalar, Type};
 use inkwell::llvm_sys::LLVMTypeKind;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::{LLVMContextRef, LLVMTypeRef};
 use inkwell::module::Module;
 use rustc_hash::FxHashMap;
 
+/// Whether floats are taken for what they are.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Floats {
+    Opaque,
+    Read,
+}
+
 pub(super) struct Types {
+    pub floats: Floats,
     pub context: LLVMContextRef,
     /// Whether a pointer of address space 0 is what `ptr` means in rules: 64 bits, all of them an address.
     has_plain_pointers: bool,
@@ -26,27 +34,35 @@ impl Types {
             matches!(fields[..], ["p" | "p0", "64", ..]) && fields.get(4).is_none_or(|&index| index == "64")
         });
         let context = unsafe { LLVMGetModuleContext(module.as_mut_ptr()) };
-        Self { context, has_plain_pointers, known: FxHashMap::default(), opaque: Vec::new() }
+        Self {
+            floats: Floats::Opaque,
+            context,
+            has_plain_pointers,
+            known: FxHashMap::default(),
+            opaque: Vec::new(),
+        }
     }
 
     pub fn read(&mut self, ty: LLVMTypeRef) -> Type {
         if let Some(&known) = self.known.get(&ty) {
             return known;
         }
-        let integer = |ty| unsafe {
-            let is_integer = LLVMGetTypeKind(ty) == LLVMTypeKind::LLVMIntegerTypeKind;
-            is_integer.then(|| Scalar::int(LLVMGetIntTypeWidth(ty))).flatten()
+        let number = |ty| match unsafe { LLVMGetTypeKind(ty) } {
+            LLVMTypeKind::LLVMIntegerTypeKind => Scalar::int(unsafe { LLVMGetIntTypeWidth(ty) }),
+            _ if self.floats == Floats::Opaque => None,
+            _ => Format::ALL.map(Scalar::Float).into_iter().find(|&float| self.write(float.into()) == ty),
         };
         let modelled = unsafe {
             match LLVMGetTypeKind(ty) {
-                LLVMTypeKind::LLVMVectorTypeKind => integer(LLVMGetElementType(ty))
-                    .map(|scalar| Type { scalar, shape: LLVMGetVectorSize(ty) }),
+                LLVMTypeKind::LLVMVectorTypeKind => {
+                    number(LLVMGetElementType(ty)).map(|scalar| Type { scalar, shape: LLVMGetVectorSize(ty) })
+                }
                 LLVMTypeKind::LLVMPointerTypeKind
                     if self.has_plain_pointers && LLVMGetPointerAddressSpace(ty) == 0 =>
                 {
                     Some(Scalar::Pointer.into())
                 }
-                _ => integer(ty).map(Type::from),
+                _ => number(ty).map(Type::from),
             }
         };
         let read = modelled.unwrap_or_else(|| {
@@ -62,6 +78,11 @@ impl Types {
             let lane = match ty.scalar {
                 Scalar::Opaque(number) => self.opaque[number as usize],
                 Scalar::Pointer => LLVMPointerTypeInContext(self.context, 0),
+                Scalar::Float(Format::Half) => LLVMHalfTypeInContext(self.context),
+                Scalar::Float(Format::BFloat) => LLVMBFloatTypeInContext(self.context),
+                Scalar::Float(Format::Single) => LLVMFloatTypeInContext(self.context),
+                Scalar::Float(Format::Double) => LLVMDoubleTypeInContext(self.context),
+                Scalar::Float(Format::Quad) => LLVMFP128TypeInContext(self.context),
                 integer => LLVMIntTypeInContext(self.context, integer.width()),
             };
             if ty.shape == 0 { lane } else { LLVMVectorType(lane, ty.shape) }

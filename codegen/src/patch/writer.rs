@@ -1,13 +1,12 @@
 //! Carries the changes in an optimised [`Body`] back into its LLVM function.
 
 use egret_rules::{Body, Inst, InstKind, Scalar, Type, ValueId};
-use inkwell::llvm_sys::LLVMOpcode::*;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::debuginfo::{LLVMInstructionGetDebugLoc, LLVMInstructionSetDebugLoc};
-use inkwell::llvm_sys::prelude::{LLVMBuilderRef, LLVMModuleRef};
 use inkwell::module::Module;
 use smallvec::SmallVec;
 
+use super::build::Maker;
 use super::handle::Handle;
 use super::ops::{Entry, Form, OpTable};
 use super::types::Types;
@@ -29,22 +28,21 @@ pub(super) fn write(
         .collect();
     handles.resize(body.insts.len(), None);
     let builder = module.get_context().create_builder();
-    let mut writer =
-        Writer { module: module.as_mut_ptr(), builder: builder.as_mut_ptr(), types, ops, body, handles };
+    let maker = Maker { module: module.as_mut_ptr(), builder: builder.as_mut_ptr(), types };
+    let mut writer = Writer { maker, types, ops, body, handles };
     writer.drop_unshared_metadata();
     writer.create_instructions();
     let mut is_listed = vec![false; body.insts.len()];
     body.listed().for_each(|value| is_listed[value.index()] = true);
     let (kept, gone): (Vec<_>, Vec<_>) =
         originals.into_iter().partition(|(value, _)| is_listed[value.index()]);
-    kept.into_iter().for_each(|(value, handle)| writer.update_flags(&body[value], handle));
+    kept.into_iter().for_each(|(value, handle)| writer.update(&body[value], handle));
     gone.iter().for_each(|&(value, handle)| writer.hand_over(value, handle, &is_listed));
     gone.iter().for_each(|(_, handle)| unsafe { LLVMInstructionEraseFromParent(handle.0) });
 }
 
 struct Writer<'a> {
-    module: LLVMModuleRef,
-    builder: LLVMBuilderRef,
+    maker: Maker<'a>,
     types: &'a Types,
     ops: &'a OpTable,
     body: &'a Body,
@@ -57,6 +55,7 @@ impl Writer<'_> {
         let inst = &self.body[value];
         self.handles[value.index()].unwrap_or_else(|| match inst.kind {
             InstKind::Constant(bits) => constants::make(self.types, bits, inst.ty),
+            InstKind::Null => Handle(unsafe { LLVMConstPointerNull(self.types.write(inst.ty)) }),
             _ => self.poison(inst.ty),
         })
     }
@@ -74,8 +73,9 @@ impl Writer<'_> {
         for &(kept, gone) in
             self.body.merges.iter().filter(|(kept, _)| self.entry(&self.body[*kept]).is_none())
         {
-            if let (Some(kept), Some(gone)) = (self.handles[kept.index()], self.handles[gone.index()]) {
-                let theirs = gone.metadata();
+            if let Some(kept) = self.handles[kept.index()] {
+                // One that a rule made has none.
+                let theirs = self.handles[gone.index()].map(Handle::metadata).unwrap_or_default();
                 for (kind, _) in kept.metadata().into_iter().filter(|ours| !theirs.contains(ours)) {
                     unsafe { LLVMSetMetadata(kept.0, kind, std::ptr::null_mut()) }
                 }
@@ -92,15 +92,20 @@ impl Writer<'_> {
         for block in &body.blocks {
             for &value in &block.insts {
                 let (inst, last) = (&body[value], block.insts[block.insts.len() - 1]);
-                let (Some(origin), Some(entry)) = (inst.origin, self.entry(inst)) else { continue };
+                let (Some(origin), entry) = (inst.origin, self.entry(inst)) else { continue };
                 let (origin, terminator) = (self.handle(origin), self.handle(last));
                 let is_hoisted = origin.block() != terminator.block();
                 unsafe {
-                    LLVMPositionBuilderBefore(self.builder, if is_hoisted { terminator } else { origin }.0)
+                    LLVMPositionBuilderBefore(
+                        self.maker.builder,
+                        if is_hoisted { terminator } else { origin }.0,
+                    )
                 };
                 let mut operands: SmallVec<[ValueId; 4]> = body.operands(value).collect();
                 let is_constant = |operand: &ValueId| matches!(body[*operand].kind, InstKind::Constant(_));
-                let may_swap = entry.is_commutative || matches!(entry.form, Form::Compare(..));
+                let may_swap = entry.is_some_and(|entry| {
+                    entry.is_commutative || matches!(entry.form, Form::Compare(..) | Form::FloatCompare(..))
+                });
                 let swapped = may_swap && is_constant(&operands[0]);
                 if swapped {
                     operands.reverse();
@@ -108,18 +113,21 @@ impl Writer<'_> {
                 let first = stand_ins.len();
                 let stand_in = |it: &ValueId| {
                     Handle(unsafe {
-                        LLVMBuildFreeze(self.builder, self.poison(body[*it].ty).0, c"".as_ptr())
+                        LLVMBuildFreeze(self.maker.builder, self.poison(body[*it].ty).0, c"".as_ptr())
                     })
                 };
                 stand_ins.extend(operands.iter().map(stand_in));
-                let handle = self.build(entry, inst.ty, &stand_ins[first..], swapped);
+                let handle = match entry {
+                    Some(entry) => self.maker.op(entry, inst, &stand_ins[first..], swapped),
+                    None => self.maker.step(inst, &stand_ins[first..]),
+                };
                 let location = if is_hoisted {
                     std::ptr::null_mut()
                 } else {
                     unsafe { LLVMInstructionGetDebugLoc(origin.0) }
                 };
                 unsafe { LLVMInstructionSetDebugLoc(handle.0, location) };
-                self.update_flags(inst, handle);
+                self.update(inst, handle);
                 self.handles[value.index()] = Some(handle);
                 created.push((handle, operands));
             }
@@ -133,54 +141,18 @@ impl Writer<'_> {
         stand_ins.iter().for_each(|stand_in| unsafe { LLVMInstructionEraseFromParent(stand_in.0) });
     }
 
-    fn build(&self, entry: &Entry, ty: Type, operands: &[Handle], swapped: bool) -> Handle {
-        let mut raw: SmallVec<[_; 4]> = operands.iter().map(|operand| operand.0).collect();
-        let (builder, result, name) = (self.builder, self.types.write(ty), c"".as_ptr());
-        Handle(unsafe {
-            match entry.form {
-                Form::Compare(plain, mirrored) => {
-                    LLVMBuildICmp(builder, if swapped { mirrored } else { plain }, raw[0], raw[1], name)
-                }
-                Form::Instruction(cast @ (LLVMZExt | LLVMSExt | LLVMTrunc)) => {
-                    LLVMBuildCast(builder, cast, raw[0], result, name)
-                }
-                Form::Instruction(LLVMSelect) => LLVMBuildSelect(builder, raw[0], raw[1], raw[2], name),
-                Form::Instruction(LLVMGetElementPtr) => LLVMBuildGEP2(
-                    builder,
-                    self.types.write(Scalar::Int(8).into()),
-                    raw[0],
-                    &mut raw[1],
-                    1,
-                    name,
-                ),
-                Form::Instruction(binary) => LLVMBuildBinOp(builder, binary, raw[0], raw[1], name),
-                Form::Intrinsic(number) => {
-                    let mut overloads = [result, operands[0].ty()];
-                    let count = if entry.resizes { 2 } else { 1 };
-                    let callee =
-                        LLVMGetIntrinsicDeclaration(self.module, number, overloads.as_mut_ptr(), count);
-                    raw.extend(entry.has_flag_argument().then(|| self.truth(false).0));
-                    LLVMBuildCall2(
-                        builder,
-                        LLVMGlobalGetValueType(callee),
-                        callee,
-                        raw.as_mut_ptr(),
-                        raw.len() as u32,
-                        name,
-                    )
-                }
-            }
-        })
-    }
-
     fn truth(&self, truth: bool) -> Handle {
         constants::make(self.types, truth.into(), Scalar::BOOL.into())
     }
 
-    fn update_flags(&self, inst: &Inst, handle: Handle) {
+    /// Brings the flags up to date, and what a `ret` returns.
+    fn update(&self, inst: &Inst, handle: Handle) {
         match (self.entry(inst), inst.kind) {
             (Some(entry), _) if entry.has_flag_argument() => {
                 handle.set_operand(entry.arity as u32, self.truth(inst.flags != 0))
+            }
+            (None, InstKind::Return) => {
+                inst.operands.iter().for_each(|&it| handle.set_operand(0, self.handle(self.body.resolve(it))))
             }
             (Some(entry), _) => flags::set(handle, entry.write_flags(inst.flags)),
             (None, InstKind::Pure(_)) => flags::set(handle, inst.flags),
@@ -193,7 +165,7 @@ impl Writer<'_> {
         let heir = self.body.resolve(value);
         let is_outside = matches!(
             self.body[heir].kind,
-            InstKind::External | InstKind::Constant(_) | InstKind::Poison | InstKind::Undef
+            InstKind::External | InstKind::Null | InstKind::Constant(_) | InstKind::Poison | InstKind::Undef
         );
         if !is_listed[heir.index()] && !is_outside {
             // Only other instructions that go can still use it.

@@ -1,6 +1,6 @@
 //! What is known of a value: bits and ranges, each read as "poison, or this holds in every lane".
 
-use egret_rules::{Fact, mask, signed};
+use egret_rules::{Fact, Inst, mask, signed};
 
 /// Facts about a value whose width the caller knows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +39,15 @@ impl Facts {
         let number = signed(bits, width);
         let zeros = !bits & mask(width);
         Self { zeros, ones: bits, umin: bits, umax: bits, smin: number, smax: number, never_poison: false }
+    }
+
+    /// What the program promises of a value that cannot be seen into.
+    pub fn promised(inst: &Inst) -> Self {
+        let width = inst.ty.scalar.width();
+        let mut facts = Self::unknown(width);
+        let Some(promises) = &inst.promises else { return facts };
+        (facts.umin, facts.umax) = promises.range.unwrap_or((facts.umin, facts.umax));
+        Self { never_poison: promises.defined, ..facts.tightened(width) }
     }
 
     pub fn is_poison(&self) -> bool {

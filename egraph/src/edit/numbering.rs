@@ -78,8 +78,10 @@ impl<'a> Numbering<'a> {
             InstKind::Load => key.context = Some(self.memory),
             InstKind::Phi => key.context = Some(Version::Entering(block)),
             InstKind::Op(op) => {
-                key.flags = if self.merging == Merging::SameFlags { flags } else { 0 };
-                if self.library.op(op).is_commutative() {
+                let op = self.library.op(op);
+                // Not every host can clear a fast-math flag.
+                key.flags = if self.merging == Merging::SameFlags || op.is_float_op() { flags } else { 0 };
+                if op.is_commutative() {
                     key.operands.sort_unstable();
                 }
             }

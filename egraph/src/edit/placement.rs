@@ -26,7 +26,7 @@ pub(crate) struct Strategy<'a> {
 }
 
 impl Strategy<'_> {
-    pub(super) fn cost(&self, op: Option<OpId>, ty: Type) -> f64 {
+    pub fn cost(&self, op: Option<OpId>, ty: Type) -> f64 {
         self.costs.cost(CostQuery { op: op.map(|op| self.library.op(op)), ty })
     }
 

@@ -124,8 +124,8 @@ impl Plan {
         best
     }
 
-    /// Whether the function gets cheaper, or stays as cheap and keeps its flags; and no loop around
-    /// the root gets dearer.
+    /// Whether the function gets cheaper, or stays as cheap and keeps its flags and what directed
+    /// rules made; and no loop around the root gets dearer.
     pub fn pays(&self, editor: &Editor, strategy: Strategy, window: &Window) -> bool {
         let needed = self.needed_instructions(editor, window);
         let outlay =
@@ -152,7 +152,11 @@ impl Plan {
             self.weakened.iter().map(|&(it, kept)| (editor.body[it].flags & !kept).count_ones()).sum();
         let new_flags: u32 = self.steps.iter().map(|step| step.flags.count_ones()).sum();
         let saved = saving(&|_| true);
-        saved > 0.0 || saved == 0.0 && flags_of(&needed) + new_flags >= flags_of(&window.cone) + cleared
+        let undoes = |value: &ValueId| editor.body[*value].is_directed && !needed.contains(value);
+        saved > 0.0
+            || saved == 0.0
+                && !window.cone.iter().any(undoes)
+                && flags_of(&needed) + new_flags >= flags_of(&window.cone) + cleared
     }
 
     /// The existing instructions that the plan keeps alive, or brings back.

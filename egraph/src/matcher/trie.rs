@@ -135,7 +135,7 @@ fn leaf_tests(term: &Term, register: Register, variables: &mut [Option<(Register
         (first != register).then_some(Test::Same(first, register))
     };
     match &term.kind {
-        TermKind::Op { .. } => Vec::new(),
+        TermKind::Op { .. } | TermKind::Sequence(_) | TermKind::Step(..) => Vec::new(),
         TermKind::Poison => vec![Test::Poison(register)],
         TermKind::Variable(number) => bind(*number).into_iter().collect(),
         TermKind::Constant(constant) => {

@@ -3,6 +3,7 @@
 //! An op whose regions are ordinary control flow ends a block. Its regions follow, and the rest of
 //! its block goes on after them. Any other op with regions is opaque, and uses all that they use.
 
+use egret_egraph::Engine;
 use egret_ir::{
     BlockId, Module, NamedAttribute, Op, OpId, RegionId, Traits, Type as IrType, ValueId as IrValue,
 };
@@ -30,10 +31,12 @@ pub(super) struct Origins {
 /// All that a pure op's results depend on, beside its operands.
 type PureKey<'a> = (&'a str, &'a [NamedAttribute], &'a [NamedAttribute], Vec<&'a IrType>);
 
-pub(super) fn read(function: Op, library: &Library, spellings: &Spellings) -> (Body, Origins) {
+pub(super) fn read(function: Op, engine: &Engine, spellings: &Spellings) -> (Body, Origins) {
     let (body, origins, literals, pure_keys, pending) = Default::default();
+    let library = engine.library();
     let mut reader =
         Reader { module: function.module(), library, spellings, body, origins, literals, pure_keys, pending };
+    reader.origins.types.reads_floats = engine.needs_floats();
     reader.region(function.regions()[0]);
     for (value, op) in std::mem::take(&mut reader.pending) {
         reader.fill(value, op);
@@ -56,6 +59,13 @@ struct Reader<'a> {
 fn is_structured(op: Op) -> bool {
     op.traits().contains(Traits::SSA_REGIONS)
         && !op.traits().intersects(Traits::ISOLATED_FROM_ABOVE | Traits::NO_TERMINATOR)
+}
+
+/// Whether `op` leaves its function with one value.
+fn is_return(op: Op) -> bool {
+    op.traits().contains(Traits::TERMINATOR)
+        && (op.operands().len(), op.successors().len(), op.regions().len()) == (1, 0, 0)
+        && op.parent().is_some_and(|parent| parent.traits().contains(Traits::FUNCTION_LIKE))
 }
 
 impl<'a> Reader<'a> {
@@ -183,6 +193,8 @@ impl<'a> Reader<'a> {
             self.body[value].kind = InstKind::Pure(*self.pure_keys.entry(key).or_insert(next));
         } else if is_simple && op.traits().contains(Traits::NO_MEMORY_EFFECT) {
             self.body[value].kind = InstKind::Unique;
+        } else if is_return(op) {
+            self.body[value].kind = InstKind::Return;
         }
         self.body[value].operands = operands;
     }

@@ -84,8 +84,11 @@ impl Form<'_> {
                 (property.as_str(), (set & flag != 0).then(Attribute::unit))
             }
             FlagSpelling::Set { property, prefix, flags } => {
-                let names: Vec<&str> =
-                    flags.iter().filter(|(_, bit)| set & bit != 0).map(|(name, _)| &name[..]).collect();
+                let names: Vec<&str> = flags
+                    .iter()
+                    .filter(|(_, bit)| set & bit != 0 && bit.is_power_of_two())
+                    .map(|(name, _)| &name[..])
+                    .collect();
                 let text = (!names.is_empty()).then(|| format!("{prefix}<{}>", names.join(", ")));
                 (property.as_str(), text.and_then(|text| text.parse().ok()))
             }

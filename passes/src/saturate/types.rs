@@ -1,21 +1,33 @@
 //! The IR's types as the optimiser's, and back.
 
-use egret_ir::{Signedness, Type as IrType};
-use egret_rules::{Scalar, Type};
+use egret_ir::{FloatFormat, Signedness, Type as IrType};
+use egret_rules::{Format, Scalar, Type};
 use rustc_hash::FxHashMap;
 
 /// The types of one function.
 #[derive(Default)]
 pub(super) struct Types {
+    /// Whether floats are taken for what they are, or are opaque.
+    pub reads_floats: bool,
     /// Opaque types, and shapes, each as that shape of `i1`.
     numbered: Vec<IrType>,
     numbers: FxHashMap<IrType, u32>,
 }
 
-fn scalar(ty: &IrType) -> Option<Scalar> {
+const FORMATS: [(FloatFormat, Format); 5] = [
+    (FloatFormat::F16, Format::Half),
+    (FloatFormat::BF16, Format::BFloat),
+    (FloatFormat::F32, Format::Single),
+    (FloatFormat::F64, Format::Double),
+    (FloatFormat::F128, Format::Quad),
+];
+
+/// What rules know `ty` as, if it is a number that they can apply to.
+pub fn scalar(ty: &IrType) -> Option<Scalar> {
     match ty {
         IrType::Integer(width, Signedness::Signless) => Scalar::int(*width),
         IrType::Index => Some(Scalar::Index),
+        IrType::Float(format) => FORMATS.iter().find(|it| it.0 == *format).map(|it| Scalar::Float(it.1)),
         _ => None,
     }
 }
@@ -25,8 +37,8 @@ impl Types {
     pub fn read(&mut self, ty: &IrType) -> Type {
         let is_plain =
             |shaped: &egret_ir::ShapedType| shaped.count().is_some() && shaped.attributes.is_empty();
-        match (ty, scalar(ty.element())) {
-            (IrType::Integer(..) | IrType::Index, Some(scalar)) => scalar.into(),
+        match (ty, scalar(ty.element()).filter(|it| self.reads_floats || it.format().is_none())) {
+            (IrType::Integer(..) | IrType::Index | IrType::Float(_), Some(scalar)) => scalar.into(),
             (IrType::Vector(shaped) | IrType::Tensor(shaped), Some(scalar)) if is_plain(shaped) => {
                 Type { scalar, shape: 1 + self.number(&ty.with_element(IrType::integer(1))) }
             }
@@ -45,7 +57,10 @@ impl Types {
         let lane = match ty.scalar {
             Scalar::Opaque(number) => self.numbered[number as usize].clone(),
             Scalar::Index => IrType::Index,
-            integer => IrType::integer(integer.width()),
+            number => match FORMATS.iter().find(|it| Scalar::Float(it.1) == number) {
+                Some(&(format, _)) => IrType::Float(format),
+                None => IrType::integer(number.width()),
+            },
         };
         match ty.shape {
             0 => lane,

@@ -70,6 +70,9 @@ impl Writer<'_> {
     /// Creates the op of a new instruction, or clears the flags that an old one has lost.
     fn update(&mut self, value: ValueId) {
         let (body, spellings, inst) = (self.body, self.spellings, &self.body[value]);
+        if inst.kind == InstKind::Return {
+            return self.update_return(value);
+        }
         let InstKind::Op(op) = inst.kind else { return };
         let Some(origin) = inst.origin else {
             let id = self.origins.ops[&value];
@@ -101,6 +104,14 @@ impl Writer<'_> {
         let id = self.module.create_op(&form.spelling.name, parts);
         self.origins.ops.insert(value, id);
         self.values.insert(value, self.module.op(id).results()[0]);
+    }
+
+    fn update_return(&mut self, value: ValueId) {
+        let (id, returned) = (self.origins.ops[&value], self.body[value].operands[0]);
+        if self.origins.values.get(&self.module.op(id).operands()[0]) != Some(&returned) {
+            let returned = self.value(self.body.resolve(returned));
+            self.module.set_operand(id, 0, returned);
+        }
     }
 
     /// Gives each block the ops that the body lists, with its literals where they were.

@@ -87,6 +87,8 @@ fn check(
         undefined,
         fingerprint: Fingerprint::default(),
     };
+    let is_float = |part: &Expr| matches!(part.kind, ExprKind::Float(..) | ExprKind::Decimal(_));
+    op.floats.computes = op.poison.iter().chain(&op.undefined).chain([&op.value]).any(|it| it.any(&is_float));
     let mut slots = checker.slots;
     for &sort in op.operands.iter().chain([&op.result]) {
         slots.generalise(sort);

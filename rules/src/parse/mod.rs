@@ -6,9 +6,12 @@ mod family;
 mod float;
 mod infer;
 mod macros;
+mod rewrite;
 mod rule;
+mod sequence;
 mod sexp;
 mod spell;
+mod term;
 
 use std::ops::Range;
 
@@ -57,6 +60,7 @@ fn load_form(library: &mut Library, source: &Source, form: &Sexp) -> Result<()> 
         Some(("rule", [name, rest @ ..])) => family::expand(name, rest, &mut |member, items| {
             rule::define(library, source, member, name, items)
         }),
+        Some(("rewrite", [left, right])) => rewrite::define(library, source, form, [left, right]),
         Some(("defop", items)) => defop::define(library, form, items),
         Some(("define", [head, body])) => macros::define(library, macros::Namespace::Function, head, body),
         Some(("define-pattern", [head, body])) => {
@@ -64,9 +68,11 @@ fn load_form(library: &mut Library, source: &Source, form: &Sexp) -> Result<()> 
         }
         Some(("spell", [name, ops, options @ ..])) => spell::define(library, name, ops, options),
         Some(("spell-literals", [constant, poison])) => spell::define_literals(library, constant, poison),
-        Some((head @ ("version" | "rule" | "define" | "define-pattern" | "spell" | "spell-literals"), _)) => {
-            Err(form.error(format!("this `{head}` has the wrong number of parts")))
-        }
+        Some((
+            head
+            @ ("version" | "rule" | "rewrite" | "define" | "define-pattern" | "spell" | "spell-literals"),
+            _,
+        )) => Err(form.error(format!("this `{head}` has the wrong number of parts"))),
         _ => {
             Err(form
                 .error("expected `(rule …)`, `(defop …)`, `(define …)`, `(define-pattern …)` or `(spell …)`"))

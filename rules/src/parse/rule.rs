@@ -3,18 +3,16 @@
 use egret_ir::Source;
 
 use super::expression::{BOOL, Checker, Context};
-use super::sexp::{Sexp, SexpKind};
-use super::{Result, expect_count, options, unknown};
+use super::sexp::Sexp;
+use super::term::Sides;
+use super::{Result, options};
 use crate::expr::{Expr, ExprKind, Input};
 use crate::fingerprint::Fingerprint;
+use crate::float::REWRITE_FLAGS;
 use crate::library::Library;
-use crate::op::OpDef;
 use crate::primitive::Primitive;
-use crate::rule::{Rule, Term, TermKind, Variable, VariableKind};
-use crate::types::{Kinds, MAX_WIDTH, Sort};
-
-/// The matcher has a register for each term of a left side.
-const MAX_TERMS: usize = 64;
+use crate::rule::{Rule, Term, TermKind};
+use crate::types::{Kinds, MAX_WIDTH};
 
 /// The verifier proves each combination of their types.
 const MAX_TYPE_VARIABLES: usize = 4;
@@ -40,11 +38,12 @@ pub(super) fn define(
             at.error(format!("there is already a rule `{name}`, at {}", library.rules[earlier].place()))
         );
     }
-    let checker = Checker::new(library, Context::Rule);
-    let mut sides = Sides { checker, on_left: true, terms: 0, computed: Vec::new() };
+    let is_sequence = matches!(left_form.call(), Some(("seq", _))) && library.op_named("seq").is_none();
+    let mut sides = Sides::new(Checker::new(library, Context::Rule), is_sequence);
+    let side = if is_sequence { Sides::sequence } else { Sides::term };
     let sort = sides.checker.slots.fresh(at, Kinds::ANY)?;
-    let mut left = sides.term(left_form, sort)?;
-    if !matches!(left.kind, TermKind::Op { .. }) {
+    let mut left = side(&mut sides, left_form, sort)?;
+    if !matches!(left.kind, TermKind::Op { .. } | TermKind::Sequence(_)) {
         return Err(left_form.error("a left side is an op with its operands"));
     }
     let mut guards = sides.guards_for_computed_constants()?;
@@ -57,8 +56,13 @@ pub(super) fn define(
             _ => max_width = value.expect_number(1..=MAX_WIDTH)?,
         }
     }
-    (sides.on_left, sides.terms) = (false, 0);
-    let mut right = sides.term(right_form, sort)?;
+    sides.turn_right();
+    let mut right = side(&mut sides, right_form, sort)?;
+    if let Some(flag) = unearned_flag(library, &left, &right) {
+        return Err(right_form.error(format!(
+            "`:{flag}` may be on the right only where the left has fast-math ops, and each of them has it"
+        )));
+    }
 
     let Checker { mut slots, mut variables, .. } = sides.checker;
     left.map_sorts(&mut |sort| {
@@ -86,204 +90,41 @@ pub(super) fn define(
         max_width,
         fingerprint: Fingerprint::default(),
     };
+    super::sequence::check(&rule, at, right_form)?;
     rule.fingerprint = Fingerprint::of_rule(&rule, library);
     library.rule_numbers.insert(rule.name.clone(), library.rules.len());
     library.rules.push(rule);
     Ok(())
 }
 
-struct Sides<'a> {
-    checker: Checker<'a>,
-    on_left: bool,
-    terms: usize,
-    /// Each `(const expression)` of the left side, with the variable that stands in for it.
-    computed: Vec<(usize, Sexp)>,
-}
-
-fn is_flag(form: &Sexp) -> bool {
-    let name = form.atom().or(form.call().map(|(head, _)| head));
-    name.is_some_and(|name| name.starts_with(':') && name != ":")
-}
-
-fn variable_name(form: &Sexp) -> Option<&str> {
-    form.atom().filter(|name| name.starts_with('?'))
-}
-
-fn read(number: usize, sort: Sort) -> Expr {
-    Expr { sort, kind: ExprKind::Input(Input::Variable(number)) }
-}
-
-impl Sides<'_> {
-    /// They are checked after the whole left side, so that they may use any of its constants.
-    fn guards_for_computed_constants(&mut self) -> Result<Vec<Expr>> {
-        let mut guards = Vec::new();
-        for (number, form) in std::mem::take(&mut self.computed) {
-            let sort = self.checker.variables[number].sort;
-            let operands = vec![read(number, sort), self.checker.expr(&form, sort)?];
-            guards.push(Expr { sort: BOOL, kind: ExprKind::Apply(Primitive::Eq, operands) });
-        }
-        Ok(guards)
+/// A rewrite flag that the right side may have where the left lacks it. Such a flag changes no
+/// result, so no proof would notice.
+fn unearned_flag(library: &Library, left: &Term, right: &Term) -> Option<&'static str> {
+    if !right.any(&|term| matches!(term.kind, TermKind::Op { op, .. } if library.op(op).floats.fast_math)) {
+        return None;
     }
-
-    fn declare(&mut self, at: &Sexp, name: &str, kind: VariableKind, sort: Sort) -> Result<usize> {
-        let named = self.checker.slots.name(at, name)?;
-        self.checker.slots.unify(at, sort, named)?;
-        self.checker.variables.push(Variable { name: name.to_owned(), kind, sort });
-        Ok(self.checker.variables.len() - 1)
-    }
-
-    fn term(&mut self, form: &Sexp, sort: Sort) -> Result<Term> {
-        self.checker.budget.enter(form)?;
-        self.checker.slots.need(form, sort);
-        let kind = match (form.atom(), form.call()) {
-            (Some(name), _) => self.atom(form, name, sort),
-            (_, Some((name, arguments))) => self.call(form, name, arguments, sort),
-            _ => Err(form.error("expected a variable, a number, or an op with its operands")),
-        };
-        self.checker.budget.leave();
-        Ok(Term { sort, kind: kind? })
-    }
-
-    fn atom(&mut self, form: &Sexp, name: &str, sort: Sort) -> Result<TermKind> {
-        if name == "poison" {
-            return Ok(TermKind::Poison);
-        }
-        if !name.starts_with('?') {
-            return self.constant(form, sort);
-        }
-        match self.checker.variable(name) {
-            Some(number) if self.checker.variables[number].kind == VariableKind::Value => {
-                self.checker.slots.unify(form, sort, self.checker.variables[number].sort)?;
-                Ok(TermKind::Variable(number))
-            }
-            Some(_) => self.constant(form, sort),
-            None if self.on_left => {
-                Ok(TermKind::Variable(self.declare(form, name, VariableKind::Value, sort)?))
-            }
-            None => Err(form.error(format!("nothing binds `{name}`"))),
-        }
-    }
-
-    fn constant(&mut self, form: &Sexp, sort: Sort) -> Result<TermKind> {
-        self.checker.slots.restrict(form, sort, Kinds::NUMBER)?;
-        let known = variable_name(form).and_then(|name| self.checker.variable(name));
-        let is_flag = known.is_some_and(|number| self.checker.variables[number].kind == VariableKind::Flag);
-        if !self.on_left
-            || (known.is_some() && !is_flag)
-            || form.decimal().is_some()
-            || form.literal()?.is_some()
-        {
-            return Ok(TermKind::Constant(self.checker.expr(form, sort)?));
-        }
-        let number = match variable_name(form).filter(|_| !is_flag) {
-            Some(name) => self.declare(form, name, VariableKind::Constant, sort)?,
-            None => {
-                let name = format!("constant {}", self.computed.len() + 1);
-                let number = self.declare(form, &name, VariableKind::Constant, sort)?;
-                self.computed.push((number, form.clone()));
-                number
-            }
-        };
-        Ok(TermKind::Constant(read(number, sort)))
-    }
-
-    fn call(&mut self, form: &Sexp, name: &str, arguments: &[Sexp], sort: Sort) -> Result<TermKind> {
-        if name == "const" {
-            expect_count(form, name, 1, arguments.len())?;
-            return self.constant(&arguments[0], sort);
-        }
-        if name == ":" {
-            expect_count(form, name, 2, arguments.len())?;
-            if arguments[1].atom() == Some("any") {
-                self.checker.slots.generalise(sort);
-            } else {
-                let stated = self.checker.slots.parse(&arguments[1])?;
-                self.checker.slots.unify(form, sort, stated)?;
-            }
-            return Ok(self.term(&arguments[0], sort)?.kind);
-        }
-        let (flags, operands) = arguments.split_at(arguments.iter().take_while(|form| is_flag(form)).count());
-        let library = self.checker.library;
-        let is_op = |name: &str| library.op_named(name).is_some() || library.patterns.contains_key(name);
-        if let Some(pattern) = library.patterns.get(name) {
-            let mut expanded = pattern.expand(form, name, operands, &mut self.checker.budget)?;
-            match &mut expanded.kind {
-                SexpKind::List(items) if !items.is_empty() => drop(items.splice(1..1, flags.iter().cloned())),
-                _ if flags.is_empty() => {}
-                _ => return Err(flags[0].error(format!("`{name}` takes no flags"))),
-            }
-            return Ok(self.term(&expanded, sort)?.kind);
-        }
-        let Some(op) = library.op_named(name) else {
-            if let Some(predicate) = operands.first().and_then(Sexp::atom).filter(|it| is_op(it)) {
-                return Err(
-                    form.error(format!("there is no op `{name}`, but `{predicate}` is one by itself"))
-                );
-            }
-            return Err(unknown(
-                form,
-                "op",
-                name,
-                library.op_names.keys().chain(library.patterns.keys()).map(|n| &n[..]),
-            ));
-        };
-        let definition = library.op(op);
-        if let Some(misplaced) = operands.iter().find(|form| is_flag(form)) {
-            return Err(misplaced.error("flags come before the operands"));
-        }
-        if let Some(flag) = operands.iter().filter_map(Sexp::atom).find(|name| definition.flag(name) != 0) {
-            return Err(form.error(format!("a flag is written with a colon, as `:{flag}`")));
-        }
-        expect_count(form, name, definition.arity(), operands.len())?;
-        if definition.has_choice && !self.on_left {
-            return Err(form.error(format!("`{name}` makes a free choice, so a rule may not create one")));
-        }
-        self.terms += operands.len();
-        if self.terms >= MAX_TERMS {
-            return Err(form.error(format!("a side has at most {MAX_TERMS} terms")));
-        }
-        let slots = &mut self.checker.slots;
-        let types = definition
-            .type_variables
-            .iter()
-            .map(|&kinds| slots.fresh(form, kinds))
-            .collect::<Result<Vec<_>>>()?;
-        let instance =
-            |sort| if let Sort::Variable(number) = sort { types[usize::from(number)] } else { sort };
-        slots.unify(form, sort, instance(definition.result))?;
-        let flags = self.flags(definition, flags)?;
-        let operands =
-            operands.iter().zip(&definition.operands).map(|(form, &sort)| self.term(form, instance(sort)));
-        Ok(TermKind::Op { op, flags, operands: operands.collect::<Result<_>>()? })
-    }
-
-    fn flags(&mut self, op: &OpDef, forms: &[Sexp]) -> Result<Vec<(usize, Expr)>> {
-        let mut flags: Vec<(usize, Expr)> = Vec::new();
-        for form in forms {
-            let (name, set) = match (form.atom(), form.call()) {
-                (Some(name), _) => (name, Expr { sort: BOOL, kind: ExprKind::Literal(1) }),
-                (_, Some((name, [set]))) if !self.on_left => (name, self.checker.expr(set, BOOL)?),
-                (_, Some((name, [binding]))) => {
-                    let fresh = variable_name(binding).filter(|name| self.checker.variable(name).is_none());
-                    let variable =
-                        fresh.ok_or_else(|| binding.error("expected a new variable for the flag"))?;
-                    (name, read(self.declare(binding, variable, VariableKind::Flag, BOOL)?, BOOL))
+    REWRITE_FLAGS.into_iter().find(|flag| {
+        let before = settings(library, left, flag);
+        let is_earned = |set: &Expr| {
+            let conjuncts = set.flatten(Primitive::And);
+            let is_implied = |setting: &Option<&Expr>| match setting.map(|expr| &expr.kind) {
+                Some(bound @ ExprKind::Input(Input::Variable(_))) => {
+                    conjuncts.iter().any(|it| it.kind == *bound)
                 }
-                _ => return Err(form.error("expected `:flag` or `(:flag value)`")),
+                required => required.is_some(),
             };
-            let Some(number) = op.flags.iter().position(|flag| *flag == name[1..]) else {
-                let known = if op.flags.is_empty() {
-                    "none".to_owned()
-                } else {
-                    format!(":{}", op.flags.join(", :"))
-                };
-                return Err(form.error(format!("`{}` has no flag `{name}`; it has {known}", op.name)));
-            };
-            if flags.iter().any(|&(earlier, _)| earlier == number) {
-                return Err(form.error(format!("`{name}` is given twice")));
-            }
-            flags.push((number, set));
-        }
-        Ok(flags)
-    }
+            !before.is_empty() && before.iter().all(is_implied)
+        };
+        !settings(library, right, flag).into_iter().flatten().all(is_earned)
+    })
+}
+
+/// What each fast-math op of `side` says about `flag`.
+fn settings<'a>(library: &Library, side: &'a Term, flag: &str) -> Vec<Option<&'a Expr>> {
+    let setting = |term: &'a Term| {
+        let TermKind::Op { op, flags, .. } = &term.kind else { return None };
+        let op = Some(library.op(*op)).filter(|op| op.floats.fast_math)?;
+        Some(flags.iter().find(|(number, _)| op.flags[*number] == flag).map(|(_, set)| set))
+    };
+    side.postorder().into_iter().filter_map(setting).collect()
 }

@@ -1,5 +1,6 @@
 //! Reads S-expressions.
 
+use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -103,6 +104,19 @@ impl Sexp {
 
     pub(super) fn size(&self) -> usize {
         1 + self.list().map_or(0, |items| items.iter().map(Sexp::size).sum())
+    }
+}
+
+impl fmt::Display for Sexp {
+    /// On one line, without comments.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.kind {
+            SexpKind::Atom(atom) => f.write_str(atom),
+            SexpKind::Text(text) => write!(f, "\"{text}\""),
+            SexpKind::List(items) => {
+                write!(f, "({})", items.iter().map(Sexp::to_string).collect::<Vec<_>>().join(" "))
+            }
+        }
     }
 }
 

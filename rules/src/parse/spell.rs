@@ -2,6 +2,7 @@
 
 use super::sexp::Sexp;
 use super::{Result, options, unknown};
+use crate::float::FAST_MATH_FLAGS;
 use crate::library::Library;
 use crate::op::{OpDef, OpId};
 use crate::spelling::{FlagSpelling, IndexUse, LiteralSpelling, Spelling};
@@ -40,7 +41,9 @@ pub(super) fn define(library: &mut Library, name_form: &Sexp, ops: &Sexp, rest: 
         }
     };
     let mut spelling = plain(name, results);
-    for (key, value) in options(rest, &[":property", ":flag", ":flag-set", ":swapped", ":index"])? {
+    for (key, value) in
+        options(rest, &[":property", ":flag", ":flag-set", ":fast-math", ":swapped", ":index"])?
+    {
         match (key, value.call(), value.atom()) {
             (":property", Some((property, [text])), _) => {
                 spelling.properties.push((property.to_owned(), text.expect_text("an attribute")?.to_owned()));
@@ -55,6 +58,14 @@ pub(super) fn define(library: &mut Library, name_form: &Sexp, ops: &Sexp, rest: 
                     property: property.to_owned(),
                     prefix: prefix.expect_text("the attribute's name")?.to_owned(),
                     flags: names.iter().map(flag).collect::<Result<_>>()?,
+                })
+            }
+            (":fast-math", Some((property, [prefix])), _) if op.floats.fast_math => {
+                let each = FAST_MATH_FLAGS.map(|name| (name.to_owned(), op.flag(name)));
+                spelling.flags.push(FlagSpelling::Set {
+                    property: property.to_owned(),
+                    prefix: prefix.expect_text("the attribute's name")?.to_owned(),
+                    flags: each.into_iter().chain([("fast".to_owned(), op.fast_math_flags())]).collect(),
                 })
             }
             (":swapped", _, Some("true")) if op.arity() == 2 => spelling.swapped = true,
