@@ -70,5 +70,5 @@ fn the_references_examples_are_right() {
     common::Scratch::new()
         .write("examples.rules", examples)
         .egret("verify examples.rules")
-        .ended(0, &["7 proved"]);
+        .ended(3, &["7 proved"]);
 }

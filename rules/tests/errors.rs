@@ -9,11 +9,15 @@ const DEFINITIONS: &str = "
 (defop eq ((a ?t) (b ?t)) -> i1 :value (eq a b))
 (defop zext ((a ?s)) -> ?t :where (ult (width ?s) (width ?t)) :value (zext a))
 (defop freeze ((a ?t)) -> ?t :traits (lazy) :value (freeze a))
+(defop fadd ((a ?f) (b ?f)) -> ?f :traits (any-nan fast-math) :value (fadd a b))
 (define (twice ?a) (add ?a ?a))
 (define (forever ?a) (forever ?a))
 (define-pattern (double ?a) (add ?a ?a))
 (spell arith.addi add :flag-set (overflowFlags \"#arith.overflow\" nsw))
-(rule sample :for ($op add addi) ($op (:nsw ?s) ?x (const ?c)) :when (eq ?c (known-ones ?x)) => (double ?x))";
+(rule sample :for ($op add addi) ($op (:nsw ?s) ?x (const ?c)) :when (eq ?c (known-ones ?x)) => (double ?x))
+(rule flags (fadd :afn (:arcp ?a) (fadd :afn (:arcp ?b) ?x 1.0) ?y) => (fadd :afn (:arcp (and ?b ?a)) ?x ?y))
+(rule steps (seq (load (: ?v i8) ?p) (store ?v ?p) (ret null)) => (seq (load ?w ?p) (let ?v ?w) (ret null)))
+(rewrite ((Store (Add nsw i8 (Load i8 (ptr p)) (i8 0)) (ptr p)) (Ret (ICmp eq i8 (i8 x) (i8 x)))) ((Ret (i1 true))))";
 
 fn load(text: &str) -> Result<Library, egret_ir::Diagnostics> {
     let mut library = Library::default();
@@ -56,6 +60,31 @@ fn each_error_says_what_and_where() {
         ("(rule r ‸(add nsw ?x 0) => ?x)", "as `:nsw`"),
         ("(rule r ‸(icmp eq ?x ?x) => true)", "`eq` is one by itself"),
         ("(rule r (add ?x 0) => ?x ‸:when true)", "guards go before"),
+        ("(rule r (seq (ret ?x)) => ‸?x)", "must be one too"),
+        ("(rule r ‸(seq) => (seq))", "at least one"),
+        ("(rule r (seq ‸(add ?x ?y)) => (seq))", "expected a step"),
+        ("(rule r ‸(store ?x ?p) => ?x)", "`store` is no term"),
+        ("(rule r (seq ‸(store ?x)) => (seq))", "takes 2 operands"),
+        ("(rule r (seq (ret) ‸(assume ?c)) => (seq (ret)))", "no step may follow"),
+        ("(rule r (seq (ret ?x)) => ‸(seq (ret)))", "must end alike"),
+        ("(rule r (seq (assume ?c)) => ‸(seq (ret)))", "must end alike"),
+        ("(rule r (seq (load ?v ?p)) => ‸(seq))", "bind it again"),
+        ("(rule r (seq (load ?v ?p)) => (seq (store ‸?v ?p) (load ?v ?p)))", "before it uses it"),
+        ("(rule r (seq (load ?v ?p)) => (seq (let ?v 0) (let ‸?v 1)))", "already bound"),
+        ("(rule r (seq (store ?v ?p) (load ‸?v ?p)) => (seq))", "already bound"),
+        ("(rule r (seq ‸(let ?v 0)) => (seq))", "only the right side"),
+        ("(rule r (seq (store ?a ?p)) => (seq (load ‸?v ?p)))", "nothing determines this type"),
+        ("(rule ‸r (seq (load ?v ?p)) :when (never-poison ?v) => (seq (let ?v 0)))", "no facts about `?v`"),
+        ("(rule r (eq ?p ‸null) => false)", "only a sequence"),
+        ("(rewrite (‸(Call f)) ())", "expected `(Store"),
+        ("(rewrite ((Ret ‸(Dad i8 (i8 x) (i8 1)))) ((Ret (i8 x))))", "did you mean `add`?"),
+        ("(rewrite ((Ret (Add i8 (i16 ‸x) (i8 1)))) ((Ret (i8 x))))", "expected `i8` here"),
+        ("(rewrite ((Ret (i8 x))) ((Ret (i8 ‸y))))", "nothing binds `?y`"),
+        ("(rewrite ((Ret (i8 ‸undef))) ((Ret (i8 0))))", "`undef`"),
+        ("(rule r (fadd (fadd :reassoc ?x ?y) ?z) => ‸(fadd :reassoc ?x ?y))", "each of them has it"),
+        ("(rule r (fadd (:afn ?a) (fadd (:afn ?b) ?x ?y) ?z) => ‸(fadd (:afn ?a) ?x ?y))", "`:afn` may be"),
+        ("(rule r (fadd (:arcp ?a) ?x ?y) => ‸(fadd (:arcp (not ?a)) ?x ?y))", "`:arcp` may be"),
+        ("(rule r (seq (ret (: ?x f32))) => ‸(seq (ret (fadd :contract ?x ?x))))", "`:contract` may be"),
         ("(defop f ((a ?t)) -> ?t :where ‸(eq a 0) :value a)", "only widths"),
     ];
     for (marked, words) in cases {
@@ -96,8 +125,13 @@ fn a_fingerprint_follows_the_meaning() {
                 "(add ?x (const ?y)) => ?x",
                 "(add ?x ?y) :when (never-poison ?y) => ?x",
                 "(add ?x ?y) :max-width 8 => ?x",
+                "(seq (ret (add ?x ?y))) => (seq (ret ?x))",
+                "(seq (store ?x ?p) (store (: ?y ?x) ?p)) => (seq (store ?x ?p))",
+                "(seq (store ?x ?p) (store (: ?y ?x) ?p)) => (seq (store ?y ?p))",
+                "(seq (store ?x ?p) (load (: ?y ?x) ?p)) => (seq (let ?y ?x))",
+                "(seq (store ?x ?p) (load (: ?y ?x) ?p)) => (seq (load ?y ?p))",
             ]);
-    assert_eq!(different.map(of).collect::<std::collections::BTreeSet<_>>().len(), 7);
+    assert_eq!(different.map(of).collect::<std::collections::BTreeSet<_>>().len(), 12);
 }
 
 #[test]
