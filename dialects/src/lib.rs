@@ -4,6 +4,7 @@ mod arith;
 mod cf;
 mod func;
 mod library;
+mod model;
 mod registry;
 mod scf;
 mod support;
@@ -11,4 +12,5 @@ mod ub;
 
 pub use arith::arith_flags;
 pub use library::{definitions, library, proofs};
+pub use model::models;
 pub use registry::registry;

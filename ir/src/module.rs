@@ -93,6 +93,7 @@ pub(crate) enum Aliased {
 pub struct Module {
     registry: Registry,
     pub(crate) source: Option<Source>,
+    pub(crate) origin: crate::origin::Origin,
     pub(crate) root: OpId,
     pub(crate) ops: Vec<OpData>,
     blocks: Vec<BlockData>,
@@ -113,6 +114,7 @@ impl Module {
         let mut module = Self {
             registry: registry.clone(),
             source: None,
+            origin: Default::default(),
             root: OpId(0),
             ops: Vec::new(),
             blocks: Vec::new(),

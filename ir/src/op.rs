@@ -114,6 +114,11 @@ impl<'m> Op<'m> {
         entries(&self.data().properties)
     }
 
+    /// Its properties as one attribute, which for an unknown op need not be a dictionary.
+    pub fn all_properties(self) -> Option<&'m Attribute> {
+        self.data().properties.as_ref()
+    }
+
     /// The property called `name`.
     pub fn property(self, name: &str) -> Option<&'m Attribute> {
         find(self.properties(), name)

@@ -2,4 +2,4 @@
 
 mod saturate;
 
-pub use saturate::saturate;
+pub use saturate::{Spellings, saturate, scalar};

@@ -41,6 +41,7 @@ impl<'s> Parser<'s> {
         }
         let mut module = self.module;
         module.source = Some(self.source.clone());
+        module.end_reading();
         if let [only] = *module.ops(body)
             && module.op(only).name() == builtin::MODULE
             && matches!(module.op(only).regions(), [region] if !module.blocks(*region).is_empty())

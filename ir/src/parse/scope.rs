@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Parsed, Parser};
+use crate::origin::WrittenName;
 use crate::{Attribute, BlockId, Definition, Diagnostic, Type, ValueId};
 
 /// The use of a value whose type is still to be read.
@@ -131,6 +132,7 @@ impl<'s> Parser<'s> {
     pub(super) fn define(&mut self, name: &'s str, start: usize, group: &[ValueId]) -> Parsed<ValueId> {
         let fail = |message| Err(self.source.error(start..start + name.len(), message));
         let mut group = SmallVec::from_slice(group);
+        let (is_shared, end) = (group.len() > 1, (start + name.len()) as u32);
         for (value, number) in group.iter_mut().zip(0..) {
             if !self.values.awaited.is_empty()
                 && let Some((placeholder, _)) = self.values.awaited.remove(&(name, number))
@@ -142,6 +144,10 @@ impl<'s> Parser<'s> {
                 self.module.adopt(placeholder, *value);
                 *value = placeholder;
             }
+            self.module.note_name(
+                *value,
+                WrittenName { start: start as u32, end, member: is_shared.then_some(number) },
+            );
         }
         let first = group[0];
         if self.values.defined.insert(name, group).is_some() {

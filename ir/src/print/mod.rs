@@ -1,11 +1,13 @@
 //! Writes MLIR text.
 
 mod names;
+mod outline;
 mod writer;
 
 use std::fmt;
 
 use names::Name;
+pub use outline::Outline;
 use writer::Writer;
 pub(crate) use writer::type_list;
 
@@ -41,7 +43,8 @@ pub struct Printer<'m> {
     module: &'m Module,
     options: PrintOptions,
     writer: Writer<'m>,
-    names: Vec<Name>,
+    /// `None` in an outline, which has the names of the source and no regions.
+    names: Option<Vec<Name>>,
     indent: usize,
     /// The dialect whose prefix may be left out here.
     default_dialect: Option<&'m str>,
@@ -57,7 +60,7 @@ impl Module {
             module: self,
             options,
             writer: Writer::new(&self.aliases),
-            names: names::assign(self),
+            names: Some(names::assign(self)),
             indent: 0,
             default_dialect: Some("builtin"),
             line_starts: std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect(),
@@ -80,12 +83,23 @@ impl fmt::Display for Module {
 impl<'m> Printer<'m> {
     fn op(&mut self, op: Op<'m>) {
         if let Some(&first) = op.results().first() {
-            match self.names[first.index()] {
-                Name::Member(group, _) => self.text("%").display(group).text(":").display(op.results().len()),
+            match self.name(first) {
+                Some(Name::Member(group, _)) => {
+                    self.text("%").display(group).text(":").display(op.results().len())
+                }
                 _ => self.value(first),
             };
             self.text(" = ");
         }
+        self.definition(op);
+    }
+
+    fn name(&self, value: ValueId) -> Option<Name> {
+        self.names.as_ref().map(|names| names[value.index()])
+    }
+
+    /// All of the op but its results.
+    fn definition(&mut self, op: Op<'m>) {
         let (start, outer_dialect) = (self.writer.out.len(), self.default_dialect);
         if self.options.generic || self.custom(op).is_none() {
             self.writer.out.truncate(start);
@@ -195,7 +209,8 @@ impl<'m> Printer<'m> {
 
     /// Writes `%0`.
     pub fn value(&mut self, value: ValueId) -> &mut Self {
-        match self.names[value.index()] {
+        let Some(name) = self.name(value) else { return self.written_name(value) };
+        match name {
             Name::Missing => self.text("%<<missing>>"),
             Name::Argument(number) => self.text("%arg").display(number),
             Name::Single(number) => self.text("%").display(number),
@@ -294,6 +309,9 @@ impl<'m> Printer<'m> {
     /// Writes a region, with its braces.
     pub fn region(&mut self, region: RegionId, style: RegionStyle) -> &mut Self {
         let module = self.module;
+        if self.names.is_none() {
+            return self.text("{…}");
+        }
         self.text("{");
         for (position, &block) in module.blocks(region).iter().enumerate() {
             let (arguments, ops) = (module.arguments(block), module.ops(block));

@@ -96,11 +96,8 @@ impl<'m> Writer<'m> {
     /// Writes uninterpreted text, and notes the aliases that it mentions.
     fn opaque(&mut self, text: &str) -> &mut Self {
         if !self.by_name.is_empty() {
-            for (start, _) in text.match_indices(['#', '!']) {
-                let length = 1 + text[start + 1..].bytes().take_while(|&byte| is_suffix_byte(byte)).count();
-                if let Some(&index) = self.by_name.get(&text[start..start + length]) {
-                    self.used[index] = true;
-                }
+            for &index in alias_mentions(text).filter_map(|name| self.by_name.get(name)) {
+                self.used[index] = true;
             }
         }
         self.text(text)
@@ -266,6 +263,14 @@ impl<'m> Writer<'m> {
             writer.text(&"]".repeat(boundaries(position + 1)))
         })
     }
+}
+
+/// The words of `text` that may be the name of an alias.
+pub(super) fn alias_mentions(text: &str) -> impl Iterator<Item = &str> {
+    text.match_indices(['#', '!']).map(|(start, _)| {
+        let length = text[start + 1..].bytes().take_while(|&byte| is_suffix_byte(byte)).count();
+        &text[start..=start + length]
+    })
 }
 
 /// Types with commas between them.

@@ -11,7 +11,8 @@ use egret_ir::{Diagnostic, Module, OpId, Traits};
 use rayon::prelude::*;
 
 use snapshot::Snapshot;
-use spellings::Spellings;
+pub use spellings::Spellings;
+pub use types::scalar;
 
 /// Optimises every function of `module`, which must be valid, on rayon's current pool.
 ///

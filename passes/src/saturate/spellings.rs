@@ -10,9 +10,10 @@ pub(super) struct Form<'a> {
     pub properties: Vec<(&'a str, Attribute)>,
 }
 
-pub(super) struct Spellings<'a> {
-    pub library: &'a Library,
-    pub literals: Option<&'a LiteralSpelling>,
+/// The spellings of a library, ready for recognising ops.
+pub struct Spellings<'a> {
+    pub(super) library: &'a Library,
+    pub(super) literals: Option<&'a LiteralSpelling>,
     forms: Vec<Form<'a>>,
     by_name: FxHashMap<&'a str, Vec<usize>>,
     /// The first form of each op, and the first with swapped operands.
@@ -20,6 +21,7 @@ pub(super) struct Spellings<'a> {
 }
 
 impl<'a> Spellings<'a> {
+    /// Fails if a `spell` has an attribute that does not parse.
     pub fn new(library: &'a Library) -> Result<Self, Diagnostic> {
         let (forms, by_name, by_op) = Default::default();
         let mut all = Self { library, literals: library.literals(), forms, by_name, by_op };
@@ -44,13 +46,18 @@ impl<'a> Spellings<'a> {
         Ok(all)
     }
 
+    /// The spelling that `op` has, and its flags. Its types are not looked at.
+    pub fn meaning(&self, op: Op) -> Option<(&'a Spelling, Flags)> {
+        self.recognise(op).map(|(form, flags)| (form.spelling, flags))
+    }
+
     /// The form that `op` has, and its flags.
-    pub fn recognise(&self, op: Op) -> Option<(&Form<'a>, Flags)> {
+    pub(super) fn recognise(&self, op: Op) -> Option<(&Form<'a>, Flags)> {
         let forms = self.by_name.get(op.name())?.iter().map(|&number| &self.forms[number]);
         forms.filter_map(|form| Some((form, form.read(op)?))).next()
     }
 
-    pub fn form(&self, op: OpId, swapped: bool) -> Option<&Form<'a>> {
+    pub(super) fn form(&self, op: OpId, swapped: bool) -> Option<&Form<'a>> {
         self.by_op.get(&(op, swapped)).map(|&number| &self.forms[number])
     }
 }
@@ -61,6 +68,7 @@ impl Form<'_> {
     fn read(&self, op: Op) -> Option<Flags> {
         if !op.regions().is_empty()
             || !op.successors().is_empty()
+            || op.all_properties().is_some_and(|properties| properties.as_dictionary().is_none())
             || op.results().len() != self.spelling.results.len()
         {
             return None;
