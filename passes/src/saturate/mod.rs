@@ -11,7 +11,8 @@ use egret_ir::{Diagnostic, Module, OpId, Traits};
 use rayon::prelude::*;
 
 use snapshot::Snapshot;
-use spellings::Spellings;
+pub use spellings::Spellings;
+pub use types::scalar;
 
 /// Optimises every function of `module`, which must be valid, on rayon's current pool.
 ///
@@ -24,7 +25,7 @@ pub fn saturate(module: &mut Module, engine: &Engine) -> Result<Stats, Diagnosti
     };
     let functions: Vec<OpId> = module.walk(module.root()).filter(is_definition).map(|op| op.id()).collect();
     let optimise = |&function: &OpId| {
-        let (body, origins) = reader::read(module.op(function), engine.library(), &spellings);
+        let (body, origins) = reader::read(module.op(function), engine, &spellings);
         let (improved, stats) = engine.optimise(body, &spellings);
         (improved.map(|body| (body, origins)), stats)
     };
