@@ -2,8 +2,10 @@
 
 mod backend;
 mod emit;
+mod handle;
 mod jit;
 mod lower;
+mod model;
 mod patch;
 mod read;
 mod target;
@@ -13,5 +15,6 @@ pub use inkwell::context::Context;
 pub use inkwell::module::Module;
 pub use jit::{Returned, load_library, run};
 pub use lower::lower;
+pub use model::models;
 pub use patch::{Function, Report, functions, optimise};
 pub use read::{is_bitcode, read};

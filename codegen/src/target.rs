@@ -22,6 +22,18 @@ pub(crate) fn has_layout(module: &Module) -> bool {
     !module.get_data_layout().as_str().is_empty()
 }
 
+/// Whether a pointer of address space 0 is what `ptr` means in rules: 64 bits, all of them an address.
+pub(crate) fn has_plain_pointers(module: &Module) -> bool {
+    let layout = module.get_data_layout().as_str().to_string_lossy().into_owned();
+    let pointer = layout.split('-').map(|spec| spec.split(':').collect::<Vec<_>>()).rfind(|fields| {
+        let space = fields[0].strip_prefix('p').map(|rest| rest.trim_start_matches(char::is_alphabetic));
+        matches!(space, Some("" | "0"))
+    });
+    pointer.is_none_or(|fields| {
+        matches!(fields[..], ["p" | "p0", "64", ..]) && fields.get(4).is_none_or(|&index| index == "64")
+    })
+}
+
 /// Gives a module that has a triple but no layout that of its triple, as LLVM's own tools do.
 pub(crate) fn infer_layout(module: &Module) {
     let triple = triple_text(&module.get_triple());

@@ -23,6 +23,8 @@ pub enum Stop {
 pub struct Stats {
     /// Functions that became cheaper, or that a directed rule changed.
     pub improved: usize,
+    /// Their positions among the functions of their module that have a body.
+    pub changed: Vec<usize>,
     /// Instructions before.
     pub before: usize,
     /// Instructions after.
@@ -49,6 +51,7 @@ impl Stats {
     /// Adds the figures of `other`.
     pub fn add(&mut self, other: &Self) {
         self.improved += other.improved;
+        self.changed.extend(&other.changed);
         self.before += other.before;
         self.after += other.after;
         self.iterations += other.iterations;

@@ -3,7 +3,7 @@
 use crate::expr::{Expr, ExprKind, Input};
 use crate::library::Library;
 use crate::rule::{Rule, Term, TermKind};
-use crate::types::Sort;
+use crate::types::{Scalar, Sort};
 
 fn list(head: &str, parts: impl Iterator<Item = String>) -> String {
     format!("({head}{})", parts.map(|part| format!(" {part}")).collect::<String>())
@@ -17,13 +17,20 @@ impl Rule {
             TermKind::Poison => "poison".to_owned(),
             TermKind::Constant(expr) if expr.operands().is_empty() => self.show_expr(expr),
             TermKind::Constant(expr) => format!("(const {})", self.show_expr(expr)),
+            TermKind::Sequence(steps) => list("seq", steps.iter().map(|step| self.show(library, step))),
+            TermKind::Step(kind, operands) => {
+                list(kind.name(), operands.iter().map(|it| self.show(library, it)))
+            }
             TermKind::Op { op, flags, operands } => {
                 let definition = library.op(*op);
                 let flags = flags.iter().map(|(flag, set)| match set.kind {
                     ExprKind::Literal(1) => format!(":{}", definition.flags[*flag]),
                     _ => format!("(:{} {})", definition.flags[*flag], self.show_expr(set)),
                 });
-                list(definition.name(), flags.chain(operands.iter().map(|operand| self.show(library, operand))))
+                list(
+                    definition.name(),
+                    flags.chain(operands.iter().map(|operand| self.show(library, operand))),
+                )
             }
         }
     }
@@ -31,6 +38,7 @@ impl Rule {
     fn show_expr(&self, expr: &Expr) -> String {
         let operands = expr.operands().iter().map(|operand| self.show_expr(operand));
         match &expr.kind {
+            ExprKind::Literal(_) if expr.sort == Sort::Fixed(Scalar::Pointer) => "null".to_owned(),
             ExprKind::Literal(bits) => (*bits as i128).to_string(),
             ExprKind::Decimal(bits) => format!("{:?}", f64::from_bits(*bits)).to_lowercase(),
             ExprKind::Width(Sort::Fixed(scalar)) => format!("(width {scalar})"),
@@ -39,7 +47,9 @@ impl Rule {
                 format!("(width {})", example.map_or("…", |variable| &variable.name))
             }
             ExprKind::Input(Input::Variable(number)) => self.variables[*number].name.clone(),
-            ExprKind::Input(Input::Fact(fact, number)) => format!("({} {})", fact.name(), self.variables[*number].name),
+            ExprKind::Input(Input::Fact(fact, number)) => {
+                format!("({} {})", fact.name(), self.variables[*number].name)
+            }
             ExprKind::Apply(primitive, _) => list(primitive.name(), operands),
             ExprKind::Float(primitive, _) => list(primitive.name(), operands),
             ExprKind::Input(_) | ExprKind::Project(..) | ExprKind::WithAddress(_) => list("…", operands),

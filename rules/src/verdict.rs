@@ -70,6 +70,13 @@ impl Scope {
             .filter(move |&scalar| self.contains(scalar))
     }
 
+    /// Whether it has all that `other` has.
+    pub fn includes(self, other: Self) -> bool {
+        other.widths & !self.widths == 0
+            && other.formats & !self.formats == 0
+            && self.pointers >= other.pointers
+    }
+
     /// The scope in words.
     pub fn describe(self) -> String {
         if self == Self::default() { "its fixed types".to_owned() } else { self.to_string() }
@@ -119,15 +126,17 @@ pub enum Argument {
     SymbolicWidths,
     /// At once: an encoding in the integers, whose modulus was an unknown.
     Integers,
+    /// It does not: the user has asked for the rule to be taken on trust.
+    Trust,
 }
 
 impl Argument {
-    const ALL: [Self; 4] = [Self::EachType, Self::Algebra, Self::SymbolicWidths, Self::Integers];
+    const STORED: [Self; 4] = [Self::EachType, Self::Algebra, Self::SymbolicWidths, Self::Integers];
 }
 
 impl fmt::Display for Argument {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(["each-type", "algebra", "symbolic-widths", "integers"][*self as usize])
+        f.pad(["each-type", "algebra", "symbolic-widths", "integers", "trust"][*self as usize])
     }
 }
 
@@ -153,7 +162,12 @@ impl<'a> ProvedRule<'a> {
     /// Takes `rule` as a refinement at every type, on the user's word alone.
     pub fn trusted(rule: &'a Rule) -> Self {
         let scope = Scope { widths: mask(rule.max_width), formats: u8::MAX, pointers: true };
-        Self { rule, proof: Proof { relation: Relation::Refines, scope, argument: Argument::EachType } }
+        Self { rule, proof: Proof { relation: Relation::Refines, scope, argument: Argument::Trust } }
+    }
+
+    /// Whether it has no proof after all.
+    pub fn is_trusted(&self) -> bool {
+        self.proof.argument == Argument::Trust
     }
 
     /// The rule.
@@ -220,7 +234,9 @@ impl fmt::Display for ProofTable {
         let mut entries: Vec<_> = self.proofs.iter().collect();
         entries.sort_by_key(|&(fingerprint, (name, _))| (name, fingerprint));
         writeln!(f, "{HEADER}")?;
-        entries.into_iter().try_for_each(|(key, (name, proof))| writeln!(f, "{}", write_line(*key, name, *proof)))
+        entries
+            .into_iter()
+            .try_for_each(|(key, (name, proof))| writeln!(f, "{}", write_line(*key, name, *proof)))
     }
 }
 
@@ -243,7 +259,7 @@ fn parse_line(line: &str) -> Option<(Fingerprint, (String, Proof))> {
     };
     let scope = Scope::parse(words.next()?)?;
     let argument =
-        words.next().and_then(|word| Argument::ALL.into_iter().find(|it| it.to_string() == word))?;
+        words.next().and_then(|word| Argument::STORED.into_iter().find(|it| it.to_string() == word))?;
     let fingerprint = Fingerprint(u128::from_str_radix(words.next()?, 16).ok()?);
     Some((fingerprint, (name, Proof { relation, scope, argument })))
 }

@@ -26,6 +26,8 @@ pub enum Command {
     Opt(OptArgs),
     /// Prove rules
     Verify(VerifyArgs),
+    /// Prove that one function refines another
+    Validate(ValidateArgs),
     /// Optimise, lower and run a function in the JIT
     Run(RunArgs),
     /// Optimise and lower to LLVM IR or machine code
@@ -54,6 +56,11 @@ pub struct OptArgs {
     /// The pipeline; '' only reads, checks and prints
     #[arg(long, value_name = "LIST", default_value = "saturate")]
     pub passes: String,
+    /// Prove each changed function against its input; write nothing if one is refuted
+    #[arg(long)]
+    pub validate: bool,
+    #[command(flatten)]
+    pub loops: LoopArgs,
     #[command(flatten)]
     pub saturation: SaturationArgs,
 }
@@ -142,6 +149,61 @@ pub struct VerifyArgs {
 }
 
 #[derive(Args)]
+pub struct ValidateArgs {
+    /// An .ll, .bc or .mlir file with @src and @tgt, or @src_x and @tgt_x; or the sources alone
+    pub source: PathBuf,
+    /// A file with the targets, which are paired with the sources by name
+    pub target: Option<PathBuf>,
+    /// Print one JSON object for each function
+    #[arg(long)]
+    pub json: bool,
+    /// Files of op definitions
+    #[arg(long, value_name = "FILE")]
+    pub dialect: Vec<PathBuf>,
+    #[command(flatten)]
+    pub loops: LoopArgs,
+    #[command(flatten)]
+    pub proofs: ProofArgs,
+}
+
+#[derive(Args)]
+pub struct LoopArgs {
+    /// How often loops may go round in all, where no induction is found
+    #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u32).range(..=100_000))]
+    pub unroll: u32,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Proofs")]
+pub struct ProofArgs {
+    /// How long the proof of one rule or function may take
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
+    pub timeout: Duration,
+    /// Neither read nor write stored proofs
+    #[arg(long)]
+    pub no_cache: bool,
+    /// Prove afresh, and write each query to FOLDER as SMT-LIB
+    #[arg(long, value_name = "FOLDER")]
+    pub smtlib: Option<PathBuf>,
+    /// Prove afresh with Z3 alone, as a second opinion; much slower
+    #[arg(long)]
+    pub only_z3: bool,
+}
+
+impl ProofArgs {
+    pub fn uses_stored_proofs(&self) -> bool {
+        !self.no_cache && !self.only_z3 && self.smtlib.is_none()
+    }
+
+    pub fn options(&self) -> egret_verify::Options {
+        let mut options = egret_verify::Options::default();
+        (options.timeout, options.only_z3, options.keep_queries) =
+            (self.timeout, self.only_z3, self.smtlib.is_some());
+        options
+    }
+}
+
+#[derive(Args)]
 #[command(next_help_heading = "Rules")]
 pub struct RuleArgs {
     /// Files of rules, which are proved before they fire
@@ -159,12 +221,8 @@ pub struct RuleArgs {
     /// Leave out the rules whose name matches
     #[arg(long, value_name = "GLOB")]
     pub disable_rules: Vec<String>,
-    /// How long the proof of one rule may take
-    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
-    pub timeout: Duration,
-    /// Neither read nor write stored proofs
-    #[arg(long)]
-    pub no_cache: bool,
+    #[command(flatten)]
+    pub proofs: ProofArgs,
 }
 
 #[derive(Args)]

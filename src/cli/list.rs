@@ -11,7 +11,7 @@ use super::{files, proving};
 
 pub fn list(args: &RuleArgs) -> Outcome<ExitCode> {
     let set = RuleSet::load(args, !args.no_default_rules, &[])?;
-    let (rules, proofs) = (set.all(), proving::stored_proofs(args));
+    let (rules, proofs) = (set.all(), proving::stored_proofs(&args.proofs));
     let width = rules.iter().map(|rule| rule.name().chars().count()).max().unwrap_or(0);
     let line = |rule: &&Rule| {
         let proof = proofs.get(rule).map(|proved| proved.proof());

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod args;
+mod checked;
 mod crash_guard;
 mod failure;
 mod files;
@@ -10,7 +11,10 @@ mod program;
 mod proving;
 mod rule_set;
 mod stats;
+mod subjects;
 mod transform;
+mod validate;
+mod verdicts;
 mod verify;
 
 use std::process::ExitCode;
@@ -43,6 +47,7 @@ fn run(cli: Cli) -> Outcome<ExitCode> {
         Command::Compile(args) => transform::compile(&args),
         Command::Run(args) => transform::run(&args),
         Command::Verify(args) => verify::verify(&args),
+        Command::Validate(args) => validate::validate(&args),
         Command::Rules(RulesCommand::List(args)) => list::list(&args),
     }
 }

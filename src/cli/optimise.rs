@@ -1,55 +1,82 @@
 //! Saturates a program with the rules that the options ask for, once they are proved.
 
-use egret_egraph::{Engine, Extractor, Greedy, Limits, Tree};
-use egret_rules::{ProofTable, ProvedRule};
+use egret_egraph::{Engine, Extractor, Greedy, Limits, Stats, Tree};
+use egret_rules::{Library, ProofTable, ProvedRule};
 
 use super::args::{ExtractorName, SaturationArgs};
 use super::failure::{Failure, Outcome, UNKNOWN};
 use super::program::Program;
 use super::rule_set::RuleSet;
+use super::verdicts::Tally;
 use super::{proving, stats};
 
+/// The rules that may fire, and how.
+#[derive(Clone)]
+pub struct Optimiser<'a> {
+    pub library: &'a Library,
+    /// The built-in ones first.
+    pub rules: Vec<ProvedRule<'a>>,
+    first_users: usize,
+    args: &'a SaturationArgs,
+}
+
+pub fn load(args: &SaturationArgs) -> Outcome<RuleSet> {
+    RuleSet::load(&args.rules, !args.rules.no_default_rules, &[])
+}
+
 pub fn optimise(program: &mut Program, args: &SaturationArgs) -> Outcome<()> {
-    let set = RuleSet::load(&args.rules, !args.rules.no_default_rules, &[])?;
-    let mut rules = built_in_rules(&set, &egret_dialects::proofs());
-    let first_users = rules.len();
-    rules.extend(users_rules(&set, args)?);
-    let mut limits = Limits::default();
-    limits.iterations = args.iter_limit.unwrap_or(limits.iterations);
-    limits.nodes = args.node_limit;
-    let extractor: &dyn Extractor = match args.extractor {
-        ExtractorName::Greedy => &Greedy,
-        ExtractorName::Tree => &Tree,
-    };
-    let engine = Engine::new(&set.library, &rules).with_limits(limits).with_extractor(extractor);
-    // A fault of ours must stop here, and not reach the user's output.
-    let broken = |error: String| {
-        Failure::bad_input(format!(
-            "the optimised module is invalid, which is a fault in Egret or in a `spell`:\n{error}"
-        ))
-    };
-    let totals = match program {
-        Program::Mlir(module) => {
-            let totals = egret_passes::saturate(module, &engine)?;
-            module.verify().map_err(|errors| broken(errors.to_string()))?;
-            totals
-        }
-        Program::Llvm(module) => {
-            let report = egret_codegen::optimise(module, &engine);
-            module.verify().map_err(|error| broken(error.to_string()))?;
-            if report.skipped > 0 {
-                eprintln!(
-                    "note: left {} `optnone` function(s) alone; clang marks all so at -O0",
-                    report.skipped
-                );
-            }
-            report.stats
-        }
-    };
-    if args.stats {
-        eprint!("{}", stats::describe(&totals, &rules, first_users));
+    Optimiser::new(&load(args)?, args)?.run(program).map(drop)
+}
+
+impl<'a> Optimiser<'a> {
+    pub fn new(set: &'a RuleSet, args: &'a SaturationArgs) -> Outcome<Self> {
+        let mut rules = built_in_rules(set, &egret_dialects::proofs());
+        let first_users = rules.len();
+        rules.extend(users_rules(set, args)?);
+        Ok(Self { library: &set.library, rules, first_users, args })
     }
-    Ok(())
+
+    /// Optimises, and tells the user what they asked to know.
+    pub fn run(&self, program: &mut Program) -> Outcome<Stats> {
+        let (totals, skipped) = self.run_quietly(program)?;
+        if skipped > 0 {
+            eprintln!("note: left {skipped} `optnone` function(s) alone; clang marks all so at -O0");
+        }
+        if self.args.stats {
+            eprint!("{}", stats::describe(&totals, &self.rules, self.first_users));
+        }
+        Ok(totals)
+    }
+
+    /// Also returns how many functions asked to be left alone.
+    pub fn run_quietly(&self, program: &mut Program) -> Outcome<(Stats, usize)> {
+        let mut limits = Limits::default();
+        limits.iterations = self.args.iter_limit.unwrap_or(limits.iterations);
+        limits.nodes = self.args.node_limit;
+        let extractor: &dyn Extractor = match self.args.extractor {
+            ExtractorName::Greedy => &Greedy,
+            ExtractorName::Tree => &Tree,
+        };
+        let engine = Engine::new(self.library, &self.rules).with_limits(limits).with_extractor(extractor);
+        // A fault of ours must stop here, and not reach the user's output.
+        let broken = |error: String| {
+            Failure::bad_input(format!(
+                "the optimised module is invalid, which is a fault in Egret or in a `spell`:\n{error}"
+            ))
+        };
+        match program {
+            Program::Mlir(module) => {
+                let totals = egret_passes::saturate(module, &engine)?;
+                module.verify().map_err(|errors| broken(errors.to_string()))?;
+                Ok((totals, 0))
+            }
+            Program::Llvm(module) => {
+                let report = egret_codegen::optimise(module, &engine);
+                module.verify().map_err(|error| broken(error.to_string()))?;
+                Ok((report.stats, report.skipped))
+            }
+        }
+    }
 }
 
 fn built_in_rules<'a>(set: &'a RuleSet, proofs: &ProofTable) -> Vec<ProvedRule<'a>> {
@@ -65,8 +92,8 @@ fn built_in_rules<'a>(set: &'a RuleSet, proofs: &ProofTable) -> Vec<ProvedRule<'
 }
 
 fn users_rules<'a>(set: &'a RuleSet, args: &SaturationArgs) -> Outcome<Vec<ProvedRule<'a>>> {
-    let judged = proving::judge(&set.library, &set.users(), &args.rules)?;
-    let status = proving::status(&judged);
+    let judged = proving::judge(&set.library, &set.users(), &args.rules.proofs)?;
+    let status = Tally::of(judged.iter().map(|judged| &judged.verdict)).status();
     if status != 0 && !(status == UNKNOWN && args.trust) {
         let mut complaints: Vec<String> = judged.iter().filter_map(|judged| judged.complaint()).collect();
         complaints.extend(

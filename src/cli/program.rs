@@ -19,12 +19,17 @@ pub enum Program<'ctx> {
     Llvm(egret_codegen::Module<'ctx>),
 }
 
+/// A context that is never freed: the process is about to end, and that takes long.
+pub fn context() -> &'static Context {
+    Box::leak(Box::new(Context::create()))
+}
+
 pub fn extension(path: &Path) -> Option<&str> {
     path.extension()?.to_str()
 }
 
-pub fn form_by_extension(path: &Path) -> Option<OptForm> {
-    match extension(path)? {
+pub fn form_by_extension(extension: &str) -> Option<OptForm> {
+    match extension {
         "mlir" => Some(OptForm::Mlir),
         "ll" => Some(OptForm::Llvm),
         "bc" => Some(OptForm::Bitcode),
@@ -52,24 +57,31 @@ fn form_by_content(bytes: &[u8]) -> OptForm {
 impl<'ctx> Program<'ctx> {
     /// Reads and verifies a program. Also returns the form that it came in.
     pub fn read(context: &'ctx Context, path: &Path) -> Outcome<(Self, OptForm)> {
-        let files::Input { name, bytes } = files::read(path)?;
-        if matches!(extension(path), Some("c" | "cc" | "cpp" | "rs")) {
+        Self::parse(context, &files::read(path)?, extension(path))
+    }
+
+    pub fn parse(
+        context: &'ctx Context,
+        input: &files::Input,
+        extension: Option<&str>,
+    ) -> Outcome<(Self, OptForm)> {
+        let files::Input { name, bytes } = input;
+        if matches!(extension, Some("c" | "cc" | "cpp" | "rs")) {
             let advice =
                 "give Egret its LLVM IR, from `clang-22 -O1 -S -emit-llvm` or `rustc -O --emit llvm-ir`";
             return Err(Failure::bad_input(format!("{name} is source code; {advice}")));
         }
-        let form = form_by_extension(path).unwrap_or_else(|| form_by_content(&bytes));
-        if form == OptForm::Bitcode && !egret_codegen::is_bitcode(&bytes) {
+        let form = extension.and_then(form_by_extension).unwrap_or_else(|| form_by_content(bytes));
+        if form == OptForm::Bitcode && !egret_codegen::is_bitcode(bytes) {
             return Err(Failure::bad_input(format!(
                 "{name} does not start as bitcode does; is it cut short?"
             )));
         }
         if form != OptForm::Mlir {
-            let _guard = CrashGuard::new(&name);
-            return Ok((Self::Llvm(egret_codegen::read(context, &name, &bytes)?), form));
+            let _guard = CrashGuard::new(name);
+            return Ok((Self::Llvm(egret_codegen::read(context, name, bytes)?), form));
         }
-        let module =
-            egret_ir::Module::parse(&Source::from_bytes(&name, &bytes)?, egret_dialects::registry())?;
+        let module = egret_ir::Module::parse(&Source::from_bytes(name, bytes)?, egret_dialects::registry())?;
         module.verify()?;
         Ok((Self::Mlir(Box::new(module)), form))
     }

@@ -1,22 +1,24 @@
-//! Finds verdicts: in the stored proofs, or else from the solver.
+//! Finds the verdicts on rules: in the stored proofs, or else from the solver.
 
-use egret_rules::{Library, ProofTable, Rule};
-use egret_verify::{Options, ProofCache, Verdict};
-use indicatif::{ProgressBar, ProgressStyle};
+use std::sync::Once;
 
-use super::args::RuleArgs;
+use egret_rules::{Library, Proof, ProofTable, Rule};
+use egret_verify::{ProofCache, Verdict};
+
+use super::args::ProofArgs;
 use super::failure::Outcome;
+use super::verdicts::{self, indented};
 
 pub struct Judged<'a> {
     pub rule: &'a Rule,
-    pub verdict: Verdict,
-    /// Whether the proof was made earlier.
-    pub stored: bool,
+    pub verdict: Verdict<Proof>,
+    /// How long it took; `None` if the proof was made earlier.
+    pub seconds: Option<f64>,
 }
 
 /// The proofs that are checked in, and those in the user's cache.
-pub fn stored_proofs(args: &RuleArgs) -> ProofTable {
-    if args.no_cache {
+pub fn stored_proofs(args: &ProofArgs) -> ProofTable {
+    if !args.uses_stored_proofs() {
         return ProofTable::default();
     }
     let mut table = ProofCache::of_user().map(|cache| cache.read()).unwrap_or_default();
@@ -24,43 +26,32 @@ pub fn stored_proofs(args: &RuleArgs) -> ProofTable {
     table
 }
 
-pub fn judge<'a>(library: &Library, rules: &[&'a Rule], args: &RuleArgs) -> Outcome<Vec<Judged<'a>>> {
+/// Each proof goes to the cache as soon as it is made, so that Ctrl-C loses none.
+pub fn judge<'a>(library: &Library, rules: &[&'a Rule], args: &ProofArgs) -> Outcome<Vec<Judged<'a>>> {
     if rules.is_empty() {
         return Ok(Vec::new());
     }
-    let stored = stored_proofs(args);
+    let (stored, cache, warning) =
+        (stored_proofs(args), ProofCache::of_user().filter(|_| args.uses_stored_proofs()), Once::new());
     let open: Vec<&Rule> = rules.iter().copied().filter(|rule| stored.get(rule).is_none()).collect();
-    let mut fresh = prove(library, &open, args)?.into_iter();
-    let judged: Vec<Judged> = (rules.iter())
-        .filter_map(|&rule| match stored.get(rule) {
-            Some(proved) => Some(Judged { rule, verdict: Verdict::Proved(proved.proof()), stored: true }),
-            None => fresh.next().map(|verdict| Judged { rule, verdict, stored: false }),
-        })
-        .collect();
-    if let Some(cache) = ProofCache::of_user().filter(|_| !args.no_cache && !open.is_empty())
-        && let Err(error) = cache.add(proofs_of(judged.iter().filter(|judged| !judged.stored)))
-    {
-        eprintln!("warning: cannot write the proof cache: {error}");
-    }
-    Ok(judged)
+    let prove = |rule: &&Rule| {
+        let finding = egret_verify::prove(library, rule, args.options());
+        if let (Verdict::Proved(proof), Some(cache)) = (&finding.verdict, &cache)
+            && let Err(error) = cache.add(rule, *proof)
+        {
+            warning.call_once(|| eprintln!("warning: cannot write the proof cache: {error}"));
+        }
+        verdicts::export(args, rule.name(), &finding.queries).map(|()| finding.verdict)
+    };
+    let mut fresh = verdicts::in_parallel(&open, prove)?.into_iter();
+    let judged = rules.iter().filter_map(|&rule| match stored.get(rule) {
+        Some(proved) => Some(Judged { rule, verdict: Verdict::Proved(proved.proof()), seconds: None }),
+        None => fresh.next().map(|(verdict, seconds)| Judged { rule, verdict, seconds: Some(seconds) }),
+    });
+    Ok(judged.collect())
 }
 
-fn prove(library: &Library, rules: &[&Rule], args: &RuleArgs) -> Outcome<Vec<Verdict>> {
-    if rules.is_empty() {
-        return Ok(Vec::new());
-    }
-    egret_verify::check_solver()?;
-    let mut options = Options::default();
-    options.timeout = args.timeout;
-    let style = ProgressStyle::with_template("proving {wide_bar} {pos}/{len} {elapsed}");
-    let progress =
-        ProgressBar::new(rules.len() as u64).with_style(style.unwrap_or(ProgressStyle::default_bar()));
-    let verdicts = egret_verify::prove_all(library, rules, options, || progress.inc(1));
-    progress.finish_and_clear();
-    Ok(verdicts)
-}
-
-pub fn proofs_of<'a>(judged: impl IntoIterator<Item = &'a Judged<'a>>) -> ProofTable {
+pub fn proofs_of(judged: &[Judged]) -> ProofTable {
     let mut table = ProofTable::default();
     for judged in judged {
         if let Verdict::Proved(proof) = judged.verdict {
@@ -75,29 +66,15 @@ impl Judged<'_> {
     pub fn complaint(&self) -> Option<String> {
         let name = self.rule.name();
         match &self.verdict {
-            Verdict::Refuted(example) => {
-                let example = example.to_string().replace('\n', "\n    ");
-                Some(format!(
-                    "{}\n  counterexample:\n    {example}",
-                    self.rule.error(format!("the rule `{name}` is wrong"))
-                ))
-            }
+            Verdict::Refuted(example) => Some(format!(
+                "{}{}",
+                self.rule.error(format!("the rule `{name}` is wrong")),
+                indented(example)
+            )),
             Verdict::Unknown(reason) => {
                 Some(self.rule.error(format!("the rule `{name}` is not proved: {reason}")).to_string())
             }
             Verdict::Proved(_) => None,
         }
-    }
-}
-
-/// The exit status that these verdicts call for.
-pub fn status(judged: &[Judged]) -> u8 {
-    let any = |test: fn(&Verdict) -> bool| judged.iter().any(|judged| test(&judged.verdict));
-    if any(|verdict| matches!(verdict, Verdict::Refuted(_))) {
-        super::failure::REFUTED
-    } else if any(|verdict| matches!(verdict, Verdict::Unknown(_))) {
-        super::failure::UNKNOWN
-    } else {
-        0
     }
 }

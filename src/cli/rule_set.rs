@@ -23,14 +23,7 @@ impl RuleSet {
         let mut library =
             if with_built_in { egret_dialects::library() } else { egret_dialects::definitions() };
         let built_in = library.rules().len();
-        let mut errors = Vec::new();
-        for path in args.dialect.iter().chain(&args.rules).chain(more) {
-            let input = files::read(path)?;
-            if let Err(found) = library.load(&Source::from_bytes(&input.name, &input.bytes)?) {
-                errors.extend_from_slice(found.as_slice());
-            }
-        }
-        Diagnostics::check(errors)?;
+        load_files(&mut library, &[&args.dialect, &args.rules, more].concat())?;
         let (only, disabled) =
             (matchers(&args.only_rules, &library)?, matchers(&args.disable_rules, &library)?);
         let is_selected = |rule: &Rule| {
@@ -56,6 +49,17 @@ impl RuleSet {
     pub fn all(&self) -> Vec<&Rule> {
         self.selected(0..self.selected.len())
     }
+}
+
+pub fn load_files(library: &mut Library, paths: &[PathBuf]) -> Outcome<()> {
+    let mut errors = Vec::new();
+    for path in paths {
+        let input = files::read(path)?;
+        if let Err(found) = library.load(&Source::from_bytes(&input.name, &input.bytes)?) {
+            errors.extend_from_slice(found.as_slice());
+        }
+    }
+    Ok(Diagnostics::check(errors)?)
 }
 
 /// A family's name stands for all its members.

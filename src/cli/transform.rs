@@ -4,32 +4,37 @@ use std::io::IsTerminal;
 use std::path::Path;
 use std::process::ExitCode;
 
-use egret_codegen::{Context, Format};
+use egret_codegen::Format;
 use egret_ir::PrintOptions;
 
 use super::args::{CompileArgs, CompileForm, OptArgs, OptForm, RunArgs};
+use super::checked::Checked;
 use super::failure::{Failure, Outcome};
 use super::files;
-use super::optimise::optimise;
-use super::program::{Program, extension, form_by_extension};
-
-/// A context that is never freed: the process is about to end, and that takes long.
-fn context() -> &'static Context {
-    Box::leak(Box::new(Context::create()))
-}
+use super::optimise::{self, Optimiser, optimise};
+use super::program::{Program, context, extension, form_by_extension};
 
 pub fn opt(args: &OptArgs) -> Outcome<ExitCode> {
     let (context, output) = (context(), args.output.as_deref());
-    let saturations = count_saturations(&args.passes)?;
-    let (mut program, input_form) = Program::read(context, &args.input)?;
-    let form = args.emit.or(output.and_then(form_by_extension)).unwrap_or(input_form);
+    let rounds = count_saturations(&args.passes)?;
+    let input = files::read(&args.input)?;
+    let (mut program, input_form) = Program::parse(context, &input, extension(&args.input))?;
+    let form = args.emit.or(output.and_then(extension).and_then(form_by_extension)).unwrap_or(input_form);
     if matches!((&program, form), (Program::Llvm(_), OptForm::Mlir | OptForm::Generic)) {
         return Err(Failure::bad_input(
             "an LLVM module is patched in place, so it cannot be written as MLIR",
         ));
     }
     refuse_terminal(output, form == OptForm::Bitcode)?;
-    (0..saturations).try_for_each(|_| optimise(&mut program, &args.saturation))?;
+    let mut status = 0;
+    if rounds > 0 {
+        let set = optimise::load(&args.saturation)?;
+        let optimiser = &Optimiser::new(&set, &args.saturation)?;
+        match args.validate {
+            true => status = Checked { optimiser, args, input: &input, rounds }.run(&mut program)?,
+            false => (0..rounds).try_for_each(|_| optimiser.run(&mut program).map(drop))?,
+        }
+    }
     let bytes = match (&program, form) {
         (Program::Mlir(module), OptForm::Mlir | OptForm::Generic) => module
             .print(PrintOptions { generic: form == OptForm::Generic, ..PrintOptions::default() })
@@ -38,7 +43,7 @@ pub fn opt(args: &OptArgs) -> Outcome<ExitCode> {
         _ => egret_codegen::emit(program.into_llvm(context)?, Format::Llvm, None)?,
     };
     files::write(output, &bytes)?;
-    Ok(ExitCode::SUCCESS)
+    Ok(status.into())
 }
 
 /// `saturate` is the only pass, and it finds its functions at any depth, so nesting changes nothing.

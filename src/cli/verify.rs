@@ -2,7 +2,9 @@
 
 use std::process::ExitCode;
 
-use egret_verify::Verdict;
+use egret_rules::{Argument, Library, Proof, ProvedRule, Rule};
+use egret_verify::{Verdict, covering_rule};
+use rayon::prelude::*;
 use serde_json::json;
 
 use super::args::VerifyArgs;
@@ -10,6 +12,7 @@ use super::failure::{Failure, Outcome};
 use super::files;
 use super::proving::{self, Judged};
 use super::rule_set::RuleSet;
+use super::verdicts::{self, Tally};
 
 pub fn verify(args: &VerifyArgs) -> Outcome<ExitCode> {
     let has_files =
@@ -19,60 +22,74 @@ pub fn verify(args: &VerifyArgs) -> Outcome<ExitCode> {
     if rules.is_empty() {
         return Err(Failure::bad_input("there is no rule to prove"));
     }
-    let judged = proving::judge(&set.library, &rules, &args.rules)?;
-    let lines: String = judged
-        .iter()
-        .map(|judged| if args.json { as_json(judged) } else { as_text(judged) } + "\n")
-        .collect();
-    files::write(None, lines.as_bytes())?;
-    let count = |word: &str| judged.iter().filter(|judged| verdict_name(&judged.verdict) == word).count();
-    let stored = judged.iter().filter(|judged| judged.stored).count();
-    let origin = if stored == 0 { String::new() } else { format!(" ({stored} from stored proofs)") };
+    let judged = proving::judge(&set.library, &rules, &args.rules.proofs)?;
+    let (proofs, built_in_proofs) = (proving::proofs_of(&judged), egret_dialects::proofs());
+    // The built-in ops come first in every library, so these rules can be compared with the user's.
+    let built_in =
+        (has_files && !args.rules.no_default_rules).then(egret_dialects::library).unwrap_or_default();
+    let known = built_in.rules().iter().filter_map(|rule| built_in_proofs.get(rule));
+    let proved: Vec<ProvedRule> = known.chain(rules.iter().filter_map(|rule| proofs.get(rule))).collect();
+    let line = |judged: &Judged| {
+        let cover = cover(&set.library, judged.rule, &proved);
+        (if args.json { as_json(judged, cover) } else { as_text(judged, cover) }) + "\n"
+    };
+    files::write(None, judged.par_iter().map(line).collect::<String>().as_bytes())?;
+    let (tally, stored) = (
+        Tally::of(judged.iter().map(|it| &it.verdict)),
+        judged.iter().filter(|it| it.seconds.is_none()).count(),
+    );
     eprintln!(
-        "{} proved{origin}, {} refuted, {} unknown",
-        count("proved"),
-        count("refuted"),
-        count("unknown")
+        "{}",
+        tally.summary(&if stored == 0 { String::new() } else { format!(" ({stored} from stored proofs)") })
     );
     if let Some(path) = &args.save_proofs {
-        files::write(Some(path), proving::proofs_of(&judged).to_string().as_bytes())?;
+        files::write(Some(path), proofs.to_string().as_bytes())?;
     }
-    Ok(proving::status(&judged).into())
+    Ok(tally.status().into())
 }
 
-fn verdict_name(verdict: &Verdict) -> &'static str {
-    match verdict {
-        Verdict::Proved(_) => "proved",
-        Verdict::Refuted(_) => "refuted",
-        Verdict::Unknown(_) => "unknown",
-    }
+/// Another of the `proved` rules that makes `rule` needless. Of two that are alike, the later is.
+fn cover<'a>(library: &Library, rule: &Rule, proved: &[ProvedRule<'a>]) -> Option<&'a Rule> {
+    let position = proved.iter().position(|it| std::ptr::eq(it.rule(), rule))?;
+    let is_as_wide = |other: &&ProvedRule| other.proof().scope.includes(proved[position].proof().scope);
+    let [earlier, later] = [&proved[..position], &proved[position + 1..]]
+        .map(|it| it.iter().filter(is_as_wide).map(ProvedRule::rule));
+    covering_rule(library, rule, earlier).or_else(|| {
+        covering_rule(library, rule, later).filter(|&it| covering_rule(library, it, [rule]).is_none())
+    })
 }
 
-fn as_text(judged: &Judged) -> String {
+fn describe(proof: Proof) -> String {
+    let how = match proof.argument {
+        Argument::Algebra => ", all at once by algebra",
+        Argument::SymbolicWidths => ", all at once with the widths as unknowns",
+        Argument::Integers => ", all at once in the integers",
+        _ => "",
+    };
+    format!("{} at {}{how}", proof.relation, proof.scope.describe())
+}
+
+fn as_text(judged: &Judged, cover: Option<&Rule>) -> String {
     let detail = match &judged.verdict {
-        Verdict::Proved(proof) => format!("{} at {}", proof.relation, proof.scope.describe()),
-        Verdict::Refuted(example) => format!("{}\n{example}", judged.rule.place()).replace('\n', "\n    "),
+        Verdict::Proved(proof) => describe(*proof),
+        Verdict::Refuted(example) => judged.rule.place() + &verdicts::indented(example),
         Verdict::Unknown(reason) => reason.clone(),
     };
-    format!("{:7} {}: {detail}", verdict_name(&judged.verdict), judged.rule.name())
+    let note = cover.map_or(String::new(), |other| {
+        format!("\n    it is covered by `{}`, at {}", other.name(), other.place())
+    });
+    format!("{:7} {}: {detail}{note}", verdicts::word(&judged.verdict), judged.rule.name())
 }
 
-fn as_json(judged: &Judged) -> String {
-    let rule = judged.rule;
-    let mut object =
-        json!({"name": rule.name(), "verdict": verdict_name(&judged.verdict), "place": rule.place()});
-    match &judged.verdict {
-        Verdict::Proved(proof) => {
-            object["relation"] = json!(proof.relation.to_string());
-            object["types"] = proof.scope.types().map(|scalar| scalar.to_string()).collect();
-            object["stored"] = json!(judged.stored);
-        }
-        Verdict::Refuted(example) => {
-            let inputs: serde_json::Value = example.inputs.iter().cloned().collect();
-            object["counterexample"] =
-                json!({"inputs": inputs, "left": example.left, "right": example.right});
-        }
-        Verdict::Unknown(reason) => object["reason"] = json!(reason),
+fn as_json(judged: &Judged, cover: Option<&Rule>) -> String {
+    let mut object = verdicts::as_json(judged.rule.name(), &judged.verdict, judged.seconds);
+    object["place"] = json!(judged.rule.place());
+    if let Verdict::Proved(proof) = &judged.verdict {
+        object["relation"] = json!(proof.relation.to_string());
+        object["types"] = proof.scope.types().map(|scalar| scalar.to_string()).collect();
+        object["argument"] = json!(proof.argument.to_string());
+        object["stored"] = json!(judged.seconds.is_none());
+        object["covered_by"] = json!(cover.map(Rule::name));
     }
     object.to_string()
 }

@@ -46,7 +46,9 @@ pub(crate) fn show(number: &Number, scalar: Scalar) -> String {
     match scalar {
         Scalar::Float(format) => format.show(small(number)),
         Scalar::Pointer => format!("{number:#x}"),
-        _ if width > 1 && number.bit(u64::from(width) - 1) => format!("{unsigned} (-{})", ones(width) - number + 1u8),
+        _ if width > 1 && number.bit(u64::from(width) - 1) => {
+            format!("{unsigned} (-{})", ones(width) - number + 1u8)
+        }
         _ => unsigned,
     }
 }
@@ -57,10 +59,17 @@ impl fmt::Display for Counterexample {
         for Line { text, value } in &self.inputs {
             write!(f, "\n{text} = {value}")?;
         }
-        for (side, lines, parting) in [(self.sides[0], &self.source, None), (self.sides[1], &self.target, self.parting)] {
+        for (side, lines, parting) in
+            [(self.sides[0], &self.source, None), (self.sides[1], &self.target, self.parting)]
+        {
             let end = parting.map_or(lines.len(), |parting| lines.len().min(parting + MAX_LINES / 2));
             let start = end.saturating_sub(MAX_LINES);
-            let column = lines[start..end].iter().map(|line| line.text.chars().count()).filter(|&it| it <= 60).max().unwrap_or(0);
+            let column = lines[start..end]
+                .iter()
+                .map(|line| line.text.chars().count())
+                .filter(|&it| it <= 60)
+                .max()
+                .unwrap_or(0);
             write!(f, "\n{side}")?;
             if start > 0 {
                 write!(f, "\n  ({start} earlier steps)")?;

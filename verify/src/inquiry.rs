@@ -24,7 +24,13 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { timeout: Duration::from_secs(60), unroll: 8, only_z3: false, keep_queries: false, explain: true }
+        Self {
+            timeout: Duration::from_secs(60),
+            unroll: 8,
+            only_z3: false,
+            keep_queries: false,
+            explain: true,
+        }
     }
 }
 
@@ -65,6 +71,11 @@ pub(crate) struct Inquiry {
     queries: Vec<Query>,
 }
 
+/// The parts that are not empty, as the name of a query.
+pub(crate) fn joined(parts: &[&str]) -> String {
+    parts.iter().copied().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("-")
+}
+
 impl Inquiry {
     pub fn new(options: Options) -> Self {
         let deadline = Instant::now() + options.timeout.min(Duration::from_secs(u32::MAX.into()));
@@ -75,6 +86,10 @@ impl Inquiry {
         let mut terms = Terms::new();
         terms.is_verbatim = self.options.only_z3;
         terms
+    }
+
+    pub fn why_unknown(&self) -> String {
+        if self.solver.is_late() { "timed out" } else { "the solver gave up" }.to_owned()
     }
 
     /// Settings for a side question, which has at most `most` of the time that is left.
@@ -101,7 +116,15 @@ impl Inquiry {
             Answer::Unknown => "unknown",
         };
         let script = || format!("(set-logic ALL)\n(set-info :status {status})\n{script}(check-sat)\n");
-        self.queries.extend(self.options.keep_queries.then(|| Query { name: name.to_owned(), script: script() }));
+        self.queries
+            .extend(self.options.keep_queries.then(|| Query { name: name.to_owned(), script: script() }));
+    }
+
+    /// Runs `ask`, and puts `prefix` before the names of its queries.
+    pub fn under<T>(&mut self, prefix: &str, ask: impl FnOnce(&mut Self) -> T) -> T {
+        let (first, result) = (self.queries.len(), ask(self));
+        self.queries[first..].iter_mut().for_each(|query| query.name = joined(&[prefix, &query.name]));
+        result
     }
 
     pub fn conclude<P>(self, verdict: Verdict<P>) -> Finding<P> {

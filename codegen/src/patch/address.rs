@@ -11,7 +11,7 @@ use inkwell::module::Module;
 use rustc_hash::FxHashMap;
 
 use super::constants;
-use super::handle::Handle;
+use crate::handle::Handle;
 use crate::target::has_layout;
 
 /// Offsets below this cannot overflow, however they are scaled and summed on the way.

@@ -7,9 +7,9 @@ use inkwell::llvm_sys::prelude::{LLVMBuilderRef, LLVMModuleRef, LLVMTypeRef, LLV
 use smallvec::SmallVec;
 
 use super::constants;
-use super::handle::Handle;
 use super::ops::{Entry, Form, intrinsic_number};
 use super::types::Types;
+use crate::handle::Handle;
 
 pub(super) struct Maker<'a> {
     pub module: LLVMModuleRef,

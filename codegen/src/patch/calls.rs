@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use inkwell::llvm_sys::LLVMAttributeFunctionIndex;
 use inkwell::llvm_sys::core::*;
 
-use super::handle::Handle;
 use super::ops::intrinsic_number;
+use crate::handle::Handle;
 
 /// The `memory` attribute has two bits for each kind of memory: may read, and may write.
 const MAY_WRITE: u64 = 0xAAAA_AAAA_AAAA_AAAA;

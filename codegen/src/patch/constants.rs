@@ -3,8 +3,8 @@
 use egret_rules::{Inst, InstKind, Scalar, Type};
 use inkwell::llvm_sys::core::*;
 
-use super::handle::Handle;
 use super::types::Types;
+use crate::handle::Handle;
 
 /// The lanes of a longer vector are not looked at.
 const MAX_LANES: u32 = 1024;
@@ -77,7 +77,7 @@ fn number_lanes(value: Handle, ty: Type) -> Option<smallvec::SmallVec<[Option<u1
 }
 
 /// The bits of a scalar integer constant of at most 128 bits.
-pub(super) fn integer(value: Handle) -> Option<u128> {
+pub(crate) fn integer(value: Handle) -> Option<u128> {
     use inkwell::llvm_sys::LLVMTypeKind::LLVMIntegerTypeKind;
     if !value.is(LLVMIsAConstantInt) || unsafe { LLVMGetTypeKind(value.ty()) } != LLVMIntegerTypeKind {
         return None;
@@ -87,13 +87,7 @@ pub(super) fn integer(value: Handle) -> Option<u128> {
         return Some(unsafe { LLVMConstIntGetZExtValue(value.0) }.into());
     }
     // The C interface gives wider constants only as text, such as `i128 -5`.
-    let text = unsafe {
-        let raw = LLVMPrintValueToString(value.0);
-        let text = std::ffi::CStr::from_ptr(raw).to_string_lossy().into_owned();
-        LLVMDisposeMessage(raw);
-        text
-    };
-    Some(text.rsplit(' ').next()?.parse::<i128>().ok()? as u128 & egret_rules::mask(width))
+    Some(value.text().rsplit(' ').next()?.parse::<i128>().ok()? as u128 & egret_rules::mask(width))
 }
 
 pub(super) fn make(types: &Types, bits: u128, ty: Type) -> Handle {

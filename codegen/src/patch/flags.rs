@@ -5,14 +5,14 @@ use inkwell::llvm_sys::LLVMOpcode::{self, *};
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::{LLVMBool, LLVMValueRef};
 
-use super::handle::Handle;
+use crate::handle::Handle;
 
 type Getter = unsafe extern "C" fn(LLVMValueRef) -> LLVMBool;
 type Setter = unsafe extern "C" fn(LLVMValueRef, LLVMBool);
 
 /// The names that definitions give the flags of `opcode`, lowest bit first. An opcode without any
 /// here has fast-math flags in those bits, or none.
-pub(super) fn names(opcode: LLVMOpcode) -> &'static [&'static str] {
+pub(crate) fn names(opcode: LLVMOpcode) -> &'static [&'static str] {
     match opcode {
         LLVMAdd | LLVMSub | LLVMMul | LLVMShl | LLVMTrunc => &["nsw", "nuw"],
         LLVMUDiv | LLVMSDiv | LLVMLShr | LLVMAShr => &["exact"],
@@ -37,7 +37,7 @@ fn accessors(opcode: LLVMOpcode) -> &'static [(Getter, Setter)] {
     }
 }
 
-pub(super) fn get(instruction: Handle) -> Flags {
+pub(crate) fn get(instruction: Handle) -> Flags {
     let (raw, opcode) = (instruction.0, instruction.opcode());
     unsafe {
         match opcode {

@@ -7,9 +7,9 @@
 mod address;
 mod build;
 mod calls;
-mod constants;
-mod flags;
-mod handle;
+pub(crate) mod constants;
+pub(crate) mod flags;
+
 mod ops;
 mod reader;
 mod types;
@@ -20,7 +20,7 @@ use egret_rules::{Body, Library, ValueId};
 use inkwell::module::Module;
 use rayon::prelude::*;
 
-use handle::Handle;
+use crate::handle::Handle;
 use ops::OpTable;
 use reader::Reader;
 use types::Floats;
@@ -44,10 +44,10 @@ pub fn optimise(module: &Module, engine: &Engine) -> Report {
         OpTable::new(engine.library(), if engine.needs_floats() { Floats::Read } else { Floats::Opaque });
     let mut reader = Reader::new(module, engine.library(), &ops);
     let mut report = Report::default();
-    let mut functions = Handle::definitions(module).collect::<Vec<_>>().into_iter().peekable();
+    let mut functions = Handle::definitions(module).collect::<Vec<_>>().into_iter().enumerate().peekable();
     while functions.peek().is_some() {
         let (mut bodies, mut handles, mut size) = (Vec::new(), Vec::new(), 0);
-        while let Some(function) = functions.next_if(|_| size < BATCH_VALUES) {
+        while let Some((position, function)) = functions.next_if(|_| size < BATCH_VALUES) {
             if calls::is_optnone(function) {
                 report.skipped += 1;
                 continue;
@@ -55,13 +55,14 @@ pub fn optimise(module: &Module, engine: &Engine) -> Report {
             let (body, values) = reader.read(function);
             size += values.len();
             bodies.push(body);
-            handles.push(values);
+            handles.push((position, values));
         }
         let results: Vec<_> =
             bodies.into_par_iter().with_max_len(1).map(|body| engine.optimise(body, &ops)).collect();
-        for ((improved, stats), values) in results.into_iter().zip(handles) {
+        for ((improved, stats), (position, values)) in results.into_iter().zip(handles) {
             report.stats.add(&stats);
             if let Some(body) = improved {
+                report.stats.changed.push(position);
                 writer::write(module, &reader.types, &ops, &body, values);
             }
         }

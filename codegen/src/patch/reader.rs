@@ -9,10 +9,10 @@ use smallvec::SmallVec;
 
 use super::address::Layout;
 use super::calls::{self, Call, Effects};
-use super::handle::{BlockHandle, Handle};
 use super::ops::{Form, OpTable};
 use super::types::Types;
 use super::{constants, flags};
+use crate::handle::{BlockHandle, Handle};
 
 type Operands = SmallVec<[ValueId; 4]>;
 

@@ -17,7 +17,6 @@ pub(super) enum Floats {
 pub(super) struct Types {
     pub floats: Floats,
     pub context: LLVMContextRef,
-    /// Whether a pointer of address space 0 is what `ptr` means in rules: 64 bits, all of them an address.
     has_plain_pointers: bool,
     known: FxHashMap<LLVMTypeRef, Type>,
     opaque: Vec<LLVMTypeRef>,
@@ -25,14 +24,7 @@ pub(super) struct Types {
 
 impl Types {
     pub fn new(module: &Module) -> Self {
-        let layout = module.get_data_layout().as_str().to_string_lossy().into_owned();
-        let pointer = layout.split('-').map(|spec| spec.split(':').collect::<Vec<_>>()).rfind(|fields| {
-            let space = fields[0].strip_prefix('p').map(|rest| rest.trim_start_matches(char::is_alphabetic));
-            matches!(space, Some("" | "0"))
-        });
-        let has_plain_pointers = pointer.is_none_or(|fields| {
-            matches!(fields[..], ["p" | "p0", "64", ..]) && fields.get(4).is_none_or(|&index| index == "64")
-        });
+        let has_plain_pointers = crate::target::has_plain_pointers(module);
         let context = unsafe { LLVMGetModuleContext(module.as_mut_ptr()) };
         Self {
             floats: Floats::Opaque,

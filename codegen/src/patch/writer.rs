@@ -7,10 +7,10 @@ use inkwell::module::Module;
 use smallvec::SmallVec;
 
 use super::build::Maker;
-use super::handle::Handle;
 use super::ops::{Entry, Form, OpTable};
 use super::types::Types;
 use super::{constants, flags};
+use crate::handle::Handle;
 
 /// `handles` says what each value of the body as it was read is in LLVM.
 pub(super) fn write(

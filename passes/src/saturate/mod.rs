@@ -31,7 +31,7 @@ pub fn saturate(module: &mut Module, engine: &Engine) -> Result<Stats, Diagnosti
     };
     let results: Vec<_> = functions.par_iter().with_max_len(1).map(optimise).collect();
     let mut total = Stats::default();
-    for (function, (improved, mut stats)) in functions.into_iter().zip(results) {
+    for (position, (function, (improved, mut stats))) in functions.into_iter().zip(results).enumerate() {
         if let Some((body, origins)) = improved {
             let snapshot = Snapshot::new(module, function);
             writer::write(module, function, &spellings, &body, origins);
@@ -39,6 +39,8 @@ pub fn saturate(module: &mut Module, engine: &Engine) -> Result<Stats, Diagnosti
             if module.walk(function).any(|op| op.check().is_err()) {
                 snapshot.restore(module);
                 (stats.improved, stats.after) = (0, stats.before);
+            } else {
+                stats.changed.push(position);
             }
         }
         total.add(&stats);

@@ -65,6 +65,17 @@ impl<'a> Builder<'a> {
         self.label = Some(label);
     }
 
+    /// The text of the instruction that the following steps belong to.
+    pub fn current_text(&self) -> &str {
+        self.label.map_or("", |label| &self.function.labels[label].text)
+    }
+
+    /// Makes it undefined to get here.
+    pub fn require_nothing(&mut self) {
+        let never = self.constant(Scalar::BOOL, 0);
+        self.effect(Action::Require, &[never]);
+    }
+
     /// Adds a parameter. All come before the first instruction.
     pub fn parameter(&mut self, name: String, types: &[Scalar]) -> Result<Vec<Lane>> {
         let (label, first) = (self.label(name, String::new())?, self.parameter_lanes);

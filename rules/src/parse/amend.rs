@@ -14,9 +14,17 @@ impl Rule {
     pub fn with_guard(&self, library: &Library, guard: &str) -> Option<Self> {
         let [form] = &sexp::read(guard).ok()?[..] else { return None };
         let mut checker = Checker::new(library, Context::Rule);
-        let slots: Vec<Sort> = self.type_variables.iter().map(|&kinds| checker.slots.fresh(form, kinds).ok()).collect::<Option<_>>()?;
+        let slots: Vec<Sort> = self
+            .type_variables
+            .iter()
+            .map(|&kinds| checker.slots.fresh(form, kinds).ok())
+            .collect::<Option<_>>()?;
         for variable in &self.variables {
-            let sort = if let Sort::Variable(number) = variable.sort { slots[usize::from(number)] } else { variable.sort };
+            let sort = if let Sort::Variable(number) = variable.sort {
+                slots[usize::from(number)]
+            } else {
+                variable.sort
+            };
             let named = checker.slots.name(form, &variable.name).ok()?;
             checker.slots.unify(form, named, sort).ok()?;
             checker.variables.push(Variable { sort, ..variable.clone() });
@@ -36,19 +44,23 @@ impl Rule {
     /// This rule with a flag of the op at `position` in [`Self::terms`] required, or taken away.
     pub fn with_flag(&self, position: usize, flag: usize, is_set: bool) -> Self {
         fn find<'a>(term: &'a mut Term, before: &mut usize) -> Option<&'a mut Vec<(usize, Expr)>> {
-            let TermKind::Op { flags, operands, .. } = &mut term.kind else {
-                *before = before.wrapping_sub(1);
-                return None;
+            let (flags, operands) = match &mut term.kind {
+                TermKind::Op { flags, operands, .. } => (Some(flags), &mut operands[..]),
+                TermKind::Sequence(parts) | TermKind::Step(_, parts) => (None, &mut parts[..]),
+                _ => (None, &mut [][..]),
             };
             let below = operands.iter_mut().find_map(|operand| find(operand, before));
             *before = before.wrapping_sub(1);
-            below.or((*before == usize::MAX).then_some(flags))
+            below.or(flags.filter(|_| *before == usize::MAX))
         }
         let (mut rule, mut before) = (Self { fingerprint: Fingerprint::default(), ..self.clone() }, position);
-        if let Some(flags) = find(&mut rule.left, &mut before).or_else(|| find(&mut rule.right, &mut before)) {
+        if let Some(flags) = find(&mut rule.left, &mut before).or_else(|| find(&mut rule.right, &mut before))
+        {
             let bound = flags.extract_if(.., |(mentioned, _)| *mentioned == flag).map(|(_, set)| set).last();
             flags.extend(is_set.then_some((flag, Expr { sort: BOOL, kind: ExprKind::Literal(1) })));
-            rule.guards.extend(bound.filter(|set| is_set && matches!(set.kind, ExprKind::Input(Input::Variable(_)))));
+            rule.guards.extend(
+                bound.filter(|set| is_set && matches!(set.kind, ExprKind::Input(Input::Variable(_)))),
+            );
         }
         rule
     }

@@ -2,7 +2,6 @@
 
 mod functions;
 mod references;
-mod text;
 
 pub use references::Reference;
 

@@ -28,15 +28,24 @@ impl<'a> Executor<'a, '_, '_> {
     pub fn call(&mut self, lane: Lane, call: &'a Call, arguments: &[Value<Term>]) {
         arguments.iter().for_each(|argument| self.escape(argument));
         let (effects, own) = (call.effects, self.function.effects);
-        let reply = if effects.is_observable() { self.number(call) } else { self.function_of(call, arguments) };
+        let reply =
+            if effects.is_observable() { self.number(call) } else { self.function_of(call, arguments) };
         let (terms, reached) = (&mut *self.world.terms, self.state.reached);
-        let mut happens = |what: &str| terms.unknown(&format!("{} {what}", reply.name), Role::Exception, &reply.arguments);
+        let mut happens =
+            |what: &str| terms.unknown(&format!("{} {what}", reply.name), Role::Exception, &reply.arguments);
         let is_total = !effects.is_observable() && !effects.may_hang && !effects.may_unwind;
-        let (stops, would_throw) = (if is_total { Term::FALSE } else { happens("does not return") }, happens("throws"));
+        let (stops, would_throw) =
+            (if is_total { Term::FALSE } else { happens("does not return") }, happens("throws"));
         // An event is undefined on both sides or on neither.
-        let traps = if effects.may_trap && !effects.is_observable() { happens("is undefined") } else { Term::FALSE };
-        let (throws, hangs, returns) = (terms.and(stops, would_throw), terms.unless(stops, would_throw), terms.not(stops));
-        let ways = [(throws, effects.may_unwind && own.may_unwind), (hangs, effects.may_hang && own.may_hang), (returns, effects.may_return)];
+        let traps =
+            if effects.may_trap && !effects.is_observable() { happens("is undefined") } else { Term::FALSE };
+        let (throws, hangs, returns) =
+            (terms.and(stops, would_throw), terms.unless(stops, would_throw), terms.not(stops));
+        let ways = [
+            (throws, effects.may_unwind && own.may_unwind),
+            (hangs, effects.may_hang && own.may_hang),
+            (returns, effects.may_return),
+        ];
         let is_undefined = terms.any(ways.into_iter().filter(|way| !way.1).map(|way| way.0).chain([traps]));
         let (leaves, goes_on) = (terms.and(reached, throws), terms.and(reached, returns));
         self.fault(is_undefined);
@@ -44,13 +53,29 @@ impl<'a> Executor<'a, '_, '_> {
         let memory = self.state.memory;
         if effects.is_observable() {
             let reach = |reach: Reach| {
-                let only = arguments.iter().filter(|argument| argument.provenance.is_some() && reach == Reach::Arguments).map(object_of);
-                Exposure { only: (reach != Reach::Anything).then(|| only.collect()), ..reply.exposure.clone() }
+                let only = arguments
+                    .iter()
+                    .filter(|argument| argument.provenance.is_some() && reach == Reach::Arguments)
+                    .map(object_of);
+                Exposure {
+                    only: (reach != Reach::Anything).then(|| only.collect()),
+                    ..reply.exposure.clone()
+                }
             };
             let (time, exposure) = (self.state.time, reach(effects.reads.max(effects.writes)));
-            self.segment().events.push(Event { lane, call, reached, time, arguments: arguments.to_vec(), memory, exposure, throws });
+            self.segment().events.push(Event {
+                lane,
+                call,
+                reached,
+                time,
+                arguments: arguments.to_vec(),
+                memory,
+                exposure,
+                throws,
+            });
             if effects.writes != Reach::Nothing {
-                let is_vague = !call.promises.is_empty() && !(reply.exposure.escaped.is_empty() && call.promises == ["tail"]);
+                let is_vague = !call.promises.is_empty()
+                    && !(reply.exposure.escaped.is_empty() && call.promises == ["tail"]);
                 self.change(Change::Call { time, exposure: reach(effects.writes), is_vague });
             }
         } else if leaves != Term::FALSE {
@@ -71,14 +96,20 @@ impl<'a> Executor<'a, '_, '_> {
         if call.effects.may_free && self.pair.source.function.effects.may_free {
             self.state.last_free = self.state.time;
         }
-        Reply { name: "call".to_owned(), arguments: vec![self.state.time], exposure: self.state.exposure(), poison: None }
+        Reply {
+            name: "call".to_owned(),
+            arguments: vec![self.state.time],
+            exposure: self.state.exposure(),
+            poison: None,
+        }
     }
 
     fn function_of(&mut self, call: &'a Call, arguments: &[Value<Term>]) -> Reply {
         let (terms, mut inputs) = (&mut *self.world.terms, Vec::new());
         let has_poison = terms.any(arguments.iter().map(|argument| argument.poison));
         for argument in arguments {
-            let fields = [argument.bits].into_iter().chain(argument.provenance.is_some().then(|| object_of(argument)));
+            let fields =
+                [argument.bits].into_iter().chain(argument.provenance.is_some().then(|| object_of(argument)));
             let poison = if call.propagates_poison { Term::FALSE } else { argument.poison };
             for field in fields {
                 let zero = terms.int(terms.bits(field), 0);
@@ -87,20 +118,35 @@ impl<'a> Executor<'a, '_, '_> {
             inputs.push(poison);
         }
         let reads = call.effects.reads != Reach::Nothing;
-        let time = if reads || call.effects.reads_hidden { self.state.time } else { terms.int(terms.bits(self.state.time), 0) };
+        let time = if reads || call.effects.reads_hidden {
+            self.state.time
+        } else {
+            terms.int(terms.bits(self.state.time), 0)
+        };
         inputs.extend([time, terms.int(32, if reads { self.state.memory.0.into() } else { -1 })]);
-        self.behaviour.readings.extend(reads.then_some((&call.key[..], self.state.memory, self.state.reached)));
+        self.behaviour.readings.extend(reads.then_some((
+            &call.key[..],
+            self.state.memory,
+            self.state.reached,
+        )));
         if !call.propagates_poison {
             self.suspect(has_poison, "what a call without effects makes of poison has no exact model");
         }
-        Reply { name: call.key.clone(), arguments: inputs, exposure: self.state.exposure(), poison: call.propagates_poison.then_some(has_poison) }
+        Reply {
+            name: call.key.clone(),
+            arguments: inputs,
+            exposure: self.state.exposure(),
+            poison: call.propagates_poison.then_some(has_poison),
+        }
     }
 
     pub fn result(&mut self, call: Lane, position: usize, ty: Scalar) -> Result<Value<Term>, Stuck> {
         let reply = self.calls.get(&call).ok_or("a result is used before its call")?.clone();
         let name = format!("result {position} of {}", reply.name);
         let value = self.unknown(&name, ty, &reply.arguments, |terms, raw| reply.exposure.object(terms, raw));
-        self.behaviour.intruders.extend(value.provenance.is_some().then(|| (object_of(&value), self.state.reached)));
+        self.behaviour
+            .intruders
+            .extend(value.provenance.is_some().then(|| (object_of(&value), self.state.reached)));
         Ok(Value { poison: reply.poison.unwrap_or(value.poison), ..value })
     }
 }

@@ -44,7 +44,8 @@ pub(super) struct Obligation {
 pub(super) fn fails_to_refine(terms: &mut Terms, theirs: &Value<Term>, ours: &Value<Term>) -> [Term; 2] {
     let mut differs = terms.differ(theirs.bits, ours.bits);
     if theirs.provenance.is_some() {
-        let (is_other, has_none) = (terms.differ(object_of(theirs), object_of(ours)), terms.with(Eq, object_of(theirs), 0));
+        let (is_other, has_none) =
+            (terms.differ(object_of(theirs), object_of(ours)), terms.with(Eq, object_of(theirs), 0));
         let loses_object = terms.unless(is_other, has_none);
         differs = terms.or(differs, loses_object);
     }
@@ -54,7 +55,10 @@ pub(super) fn fails_to_refine(terms: &mut Terms, theirs: &Value<Term>, ours: &Va
 
 /// The byte at which memories are compared.
 pub(super) fn probe(terms: &mut Terms) -> Place {
-    [terms.unknown("object that differs", plain(OBJECT_BITS), &[]), terms.unknown("address that differs", Role::Value(Scalar::Pointer), &[])]
+    [
+        terms.unknown("object that differs", plain(OBJECT_BITS), &[]),
+        terms.unknown("address that differs", Role::Value(Scalar::Pointer), &[]),
+    ]
 }
 
 pub(super) struct Comparison<'c, 'a, 't> {
@@ -74,21 +78,37 @@ impl Comparison<'_, '_, '_> {
         }
     }
 
-    fn values(&mut self, when: Term, theirs: &Value<Term>, ours: &Value<Term>, failure: impl Fn([Value<Term>; 2]) -> Failure) {
+    fn values(
+        &mut self,
+        when: Term,
+        theirs: &Value<Term>,
+        ours: &Value<Term>,
+        failure: impl Fn([Value<Term>; 2]) -> Failure,
+    ) {
         for way in fails_to_refine(self.world.terms, theirs, ours) {
             self.forbid(&[when, way], || failure([theirs.clone(), ours.clone()]));
         }
     }
 
     /// `is_seen` is about the object of the [`probe`].
-    fn memories(&mut self, when: Term, memories: [Memory; 2], is_seen: Term, failure: impl Fn([Value<Term>; 2]) -> Failure) {
+    fn memories(
+        &mut self,
+        when: Term,
+        memories: [Memory; 2],
+        is_seen: Term,
+        failure: impl Fn([Value<Term>; 2]) -> Failure,
+    ) {
         let world = &mut *self.world;
         let (when, place) = (world.terms.and(when, is_seen), probe(world.terms));
         if memories[0] == memories[1] || when == Term::FALSE {
             return;
         }
         let bytes = memories.map(|memory| world.histories.read(world.terms, &world.objects, memory, place));
-        let [theirs, ours] = bytes.map(|byte| Value { bits: byte.bits, poison: byte.poison, provenance: Some(Box::new([byte.object; 3])) });
+        let [theirs, ours] = bytes.map(|byte| Value {
+            bits: byte.bits,
+            poison: byte.poison,
+            provenance: Some(Box::new([byte.object; 3])),
+        });
         let ways = fails_to_refine(world.terms, &theirs, &ours);
         let (fails, is_vague) = (world.terms.any(ways), world.terms.any(bytes.map(|byte| byte.is_vague)));
         let is_clear = world.terms.not(is_vague);
@@ -98,7 +118,8 @@ impl Comparison<'_, '_, '_> {
 
     pub fn segments(&mut self, source: &Segment, target: &Segment) {
         let terms = &mut *self.world.terms;
-        let (is_undefined, theirs): (_, rustc_hash::FxHashSet<_>) = (terms.any(source.faults.iter().copied()), source.faults.iter().collect());
+        let (is_undefined, theirs): (_, rustc_hash::FxHashSet<_>) =
+            (terms.any(source.faults.iter().copied()), source.faults.iter().collect());
         let new_fault = terms.any(target.faults.iter().copied().filter(|fault| !theirs.contains(fault)));
         self.is_defined = terms.not(is_undefined);
         self.forbid(&[new_fault], || Failure::Undefined);
@@ -112,14 +133,28 @@ impl Comparison<'_, '_, '_> {
         for returns in [true, false] {
             let [theirs, ours] = [source, target].map(|all| {
                 let mut alike = all.iter().filter(|leave| leave.results.is_some() == returns);
-                let first = alike.next().map(|first| (first.reached, first.results.clone().unwrap_or_default(), first.memory));
-                first.map(|first| alike.fold(first, |(reached, results, memory), leave| {
-                    let (terms, theirs) = (&mut *self.world.terms, leave.results.iter().flatten());
-                    let results = theirs.zip(&results).map(|(new, old)| super::state::choose(terms, leave.reached, new, old)).collect();
-                    (terms.or(reached, leave.reached), results, self.world.histories.after(memory, super::memory::Change::Unless(leave.reached, leave.memory)))
-                }))
+                let first = alike
+                    .next()
+                    .map(|first| (first.reached, first.results.clone().unwrap_or_default(), first.memory));
+                first.map(|first| {
+                    alike.fold(first, |(reached, results, memory), leave| {
+                        let (terms, theirs) = (&mut *self.world.terms, leave.results.iter().flatten());
+                        let results = theirs
+                            .zip(&results)
+                            .map(|(new, old)| super::state::choose(terms, leave.reached, new, old))
+                            .collect();
+                        (
+                            terms.or(reached, leave.reached),
+                            results,
+                            self.world
+                                .histories
+                                .after(memory, super::memory::Change::Unless(leave.reached, leave.memory)),
+                        )
+                    })
+                })
             });
-            let [they_do, we_do] = [&theirs, &ours].map(|leave| leave.as_ref().map_or(Term::FALSE, |leave| leave.0));
+            let [they_do, we_do] =
+                [&theirs, &ours].map(|leave| leave.as_ref().map_or(Term::FALSE, |leave| leave.0));
             for (does, other, is_source) in [(they_do, we_do, true), (we_do, they_do, false)] {
                 let is_alone = self.world.terms.unless(does, other);
                 self.forbid(&[is_alone], || Failure::OnlyOneReturns(is_source));
@@ -141,21 +176,29 @@ impl Comparison<'_, '_, '_> {
 
     fn events(&mut self, source: &[Event], target: &[Event]) {
         let mut by_time: FxHashMap<Option<u128>, Vec<usize>> = FxHashMap::default();
-        target.iter().enumerate().for_each(|(at, event)| by_time.entry(self.world.terms.small_value(event.time)).or_default().push(at));
+        target.iter().enumerate().for_each(|(at, event)| {
+            by_time.entry(self.world.terms.small_value(event.time)).or_default().push(at)
+        });
         let mut is_matched = vec![Term::FALSE; target.len()];
         for theirs in source {
             let candidates: Vec<usize> = match self.world.terms.small_value(theirs.time) {
                 None => (0..target.len()).collect(),
-                known => [known, None].iter().filter_map(|time| by_time.get(time)).flatten().copied().collect(),
+                known => {
+                    [known, None].iter().filter_map(|time| by_time.get(time)).flatten().copied().collect()
+                }
             };
             // One that is made under the same condition and at the same time leaves room for no other.
-            let twin = candidates.iter().copied().find(|&at| (target[at].reached, target[at].time) == (theirs.reached, theirs.time));
+            let twin = candidates
+                .iter()
+                .copied()
+                .find(|&at| (target[at].reached, target[at].time) == (theirs.reached, theirs.time));
             let mut has_match = Term::FALSE;
             for at in twin.map_or(candidates, |twin| vec![twin]) {
                 let (terms, ours) = (&mut *self.world.terms, &target[at]);
                 let is_now = terms.equal(theirs.time, ours.time);
                 let together = terms.all([is_now, theirs.reached, ours.reached]);
-                (has_match, is_matched[at]) = (terms.or(has_match, together), terms.or(is_matched[at], together));
+                (has_match, is_matched[at]) =
+                    (terms.or(has_match, together), terms.or(is_matched[at], together));
                 if together != Term::FALSE {
                     self.calls(together, theirs, ours);
                 }
@@ -177,23 +220,39 @@ impl Comparison<'_, '_, '_> {
                 false => Failure::OtherCallee(theirs.lane, ours.lane),
             });
         }
-        for (position, (their_argument, our_argument)) in theirs.arguments.iter().zip(&ours.arguments).enumerate() {
-            self.values(together, their_argument, our_argument, |values| Failure::Argument(ours.lane, position, values));
+        for (position, (their_argument, our_argument)) in
+            theirs.arguments.iter().zip(&ours.arguments).enumerate()
+        {
+            self.values(together, their_argument, our_argument, |values| {
+                Failure::Argument(ours.lane, position, values)
+            });
         }
         let [object, _] = probe(self.world.terms);
         let is_local = objects::is_local(self.world.terms, object);
-        let ways = [self.covers(&theirs.exposure), self.covers(&ours.exposure), self.world.terms.unless(theirs.throws, is_local)];
+        let ways = [
+            self.covers(&theirs.exposure),
+            self.covers(&ours.exposure),
+            self.world.terms.unless(theirs.throws, is_local),
+        ];
         let is_seen = self.world.terms.any(ways);
-        self.memories(together, [theirs.memory, ours.memory], is_seen, |bytes| Failure::Memory(Some(ours.lane), bytes));
+        self.memories(together, [theirs.memory, ours.memory], is_seen, |bytes| {
+            Failure::Memory(Some(ours.lane), bytes)
+        });
         if let Some(promise) = super::promises::added_by_call(theirs.call, ours.call) {
             self.forbid(&[together], || Failure::Doubt(promise));
         }
     }
 
     /// The edges into the source's `block`, and into the target's that corresponds.
-    pub fn arrivals(&mut self, (block, goes_back): (u32, bool), edges: [Vec<Edge>; 2], induction: &super::induction::Induction) {
+    pub fn arrivals(
+        &mut self,
+        (block, goes_back): (u32, bool),
+        edges: [Vec<Edge>; 2],
+        induction: &super::induction::Induction,
+    ) {
         let [theirs, ours] = edges.map(|edges| self.world.merge(edges));
-        let [they_do, we_do] = [&theirs, &ours].map(|edge| edge.as_ref().map_or(Term::FALSE, |edge| edge.state.reached));
+        let [they_do, we_do] =
+            [&theirs, &ours].map(|edge| edge.as_ref().map_or(Term::FALSE, |edge| edge.state.reached));
         let (parts, apart) = (self.world.terms.differ(they_do, we_do), || Failure::Meeting(None, goes_back));
         self.forbid(&[parts], apart);
         let (Some(theirs), Some(ours)) = (theirs, ours) else { return };
@@ -202,7 +261,13 @@ impl Comparison<'_, '_, '_> {
             let position = |leader: Lane| pair.source.phis(block).position(|phi| phi == leader);
             for (side, edge) in [(Side::Source, &theirs), (Side::Target, &ours)] {
                 for (phi, value) in pair[side].phis(pair[side].flow.loops[number].0).zip(&edge.phis) {
-                    let Some(leading) = induction.leaders.get(&(side, phi)).and_then(|&leader| theirs.phis.get(position(leader)?)) else { continue };
+                    let Some(leading) = induction
+                        .leaders
+                        .get(&(side, phi))
+                        .and_then(|&leader| theirs.phis.get(position(leader)?))
+                    else {
+                        continue;
+                    };
                     let (less, more) = if side == Side::Source { (value, leading) } else { (leading, value) };
                     self.values(they_do, less, more, |_| Failure::Meeting(Some((side, phi)), goes_back));
                 }
@@ -213,12 +278,20 @@ impl Comparison<'_, '_, '_> {
         }
         let (theirs, ours, terms) = (theirs.state, ours.state, &mut *self.world.terms);
         let mut faults = vec![terms.differ(theirs.last_free, ours.last_free)];
-        for (our_local, their_local) in ours.locals.iter().filter_map(|(object, local)| Some((local, theirs.locals.get(object)?))) {
-            faults.extend([terms.unless(their_local.is_alive, our_local.is_alive), terms.unless(our_local.has_escaped, their_local.has_escaped)]);
+        for (our_local, their_local) in
+            ours.locals.iter().filter_map(|(object, local)| Some((local, theirs.locals.get(object)?)))
+        {
+            faults.extend([
+                terms.unless(their_local.is_alive, our_local.is_alive),
+                terms.unless(our_local.has_escaped, their_local.has_escaped),
+            ]);
         }
         let fault = terms.any(faults);
         self.forbid(&[they_do, fault], apart);
-        let shared = Exposure { only: None, escaped: self.world.shared_locals.iter().map(|&object| (object, Term::TRUE)).collect() };
+        let shared = Exposure {
+            only: None,
+            escaped: self.world.shared_locals.iter().map(|&object| (object, Term::TRUE)).collect(),
+        };
         let is_seen = self.covers(&shared);
         self.memories(they_do, [theirs.memory, ours.memory], is_seen, |_| apart());
     }

@@ -47,14 +47,43 @@ pub(super) struct Executor<'a, 'w, 't> {
 }
 
 impl<'a, 'w, 't> Executor<'a, 'w, 't> {
-    pub fn run(pair: &'a Pair<'a>, side: Side, world: &'w mut World<'t>, plan: Plan<'w>, deadline: Instant) -> Result<Behaviour<'a>, Stuck> {
+    pub fn run(
+        pair: &'a Pair<'a>,
+        side: Side,
+        world: &'w mut World<'t>,
+        plan: Plan<'w>,
+        deadline: Instant,
+    ) -> Result<Behaviour<'a>, Stuck> {
         let (code, start) = (&pair[side], world.terms.int(TIME_BITS, 0));
         let (locals, values) = Default::default();
-        let state = State { reached: Term::TRUE, memory: Memory::INITIAL, time: start, last_free: start, locals, values };
-        let (function, values, (behaviour, calls, chosen)) = (code.function, vec![None; code.function.steps.len()], Default::default());
-        let mut executor = Self { pair, side, code, function, world, plan, state, behaviour, segment: 0, round: 0, values, calls, chosen };
+        let state = State {
+            reached: Term::TRUE,
+            memory: Memory::INITIAL,
+            time: start,
+            last_free: start,
+            locals,
+            values,
+        };
+        let (function, values, (behaviour, calls, chosen)) =
+            (code.function, vec![None; code.function.steps.len()], Default::default());
+        let mut executor = Self {
+            pair,
+            side,
+            code,
+            function,
+            world,
+            plan,
+            state,
+            behaviour,
+            segment: 0,
+            round: 0,
+            values,
+            calls,
+            chosen,
+        };
         executor.declare_globals()?;
-        let mut pending = BTreeMap::from([((0, 0), vec![Edge { state: executor.state.clone(), phis: Vec::new() }])]);
+        let mut pending =
+            BTreeMap::from([((0, 0), vec![Edge { state: executor.state.clone(), phis: Vec::new() }])]);
         while let Some(((round, position), edges)) = pending.pop_first() {
             if Instant::now() >= deadline {
                 return Err("timed out".to_owned());
@@ -152,7 +181,8 @@ impl<'a, 'w, 't> Executor<'a, 'w, 't> {
         let (mut edges, was_reached) = (Vec::new(), self.state.reached);
         match &block.exit {
             Exit::Return(lanes) if function.effects.may_return => {
-                let (reached, results, memory) = (self.state.reached, self.get_all(lanes)?, self.state.memory);
+                let (reached, results, memory) =
+                    (self.state.reached, self.get_all(lanes)?, self.state.memory);
                 results.iter().for_each(|result| self.escape(result));
                 self.segment().leaves.push(Leave { reached, results: Some(results), memory });
             }
@@ -160,7 +190,10 @@ impl<'a, 'w, 't> Executor<'a, 'w, 't> {
                 let mut rest = self.state.reached;
                 for &(lane, next) in cases {
                     let condition = self.get(lane)?;
-                    let (is_poison, taken) = (self.world.terms.and(rest, condition.poison), self.world.terms.and(rest, condition.bits));
+                    let (is_poison, taken) = (
+                        self.world.terms.and(rest, condition.poison),
+                        self.world.terms.and(rest, condition.bits),
+                    );
                     self.fault(is_poison);
                     edges.extend(self.edge(number, next, taken)?);
                     rest = self.world.terms.unless(rest, condition.bits);
@@ -182,14 +215,19 @@ impl<'a, 'w, 't> Executor<'a, 'w, 't> {
             let Action::Phi(blocks) = &function[phi].action else { return None };
             Some(function[phi].operands[blocks.iter().position(|&block| block == from)?])
         });
-        let lanes: Vec<Lane> = incoming.collect::<Option<_>>().ok_or("a phi lacks a value for a predecessor")?;
+        let lanes: Vec<Lane> =
+            incoming.collect::<Option<_>>().ok_or("a phi lacks a value for a predecessor")?;
         Ok(Some((to, Edge { phis: self.get_all(&lanes)?, state: State { reached, ..self.state.clone() } })))
     }
 
     /// In a run on numbers, notes what an instruction gave.
     fn log(&mut self, label: Option<usize>, was_reached: Term) {
         let has_ended = self.behaviour.log.last().is_some_and(|last| last.is_undefined);
-        let (Some(label), Term::TRUE, true) = (label, was_reached, self.world.terms.pinned.is_some() && !has_ended) else { return };
+        let (Some(label), Term::TRUE, true) =
+            (label, was_reached, self.world.terms.pinned.is_some() && !has_ended)
+        else {
+            return;
+        };
         let values = self.get_all(&self.function.labels[label].lanes).unwrap_or_default();
         let is_undefined = self.segment().faults.contains(&Term::TRUE);
         self.behaviour.log.pop_if(|last| last.label == label);

@@ -26,7 +26,9 @@ impl Flow {
         is_seen[0] = true;
         while let Some((block, rest)) = path.last_mut() {
             match rest.pop() {
-                Some(next) if !std::mem::replace(&mut is_seen[next as usize], true) => path.push((next, successors(next))),
+                Some(next) if !std::mem::replace(&mut is_seen[next as usize], true) => {
+                    path.push((next, successors(next)))
+                }
                 Some(_) => {}
                 None => {
                     order.push(*block);
@@ -40,9 +42,14 @@ impl Flow {
             positions[block as usize] = position;
             successors(block).into_iter().for_each(|next| predecessors[next as usize].push(block));
         }
-        let mut flow = Self { order, loops: Vec::new(), is_reducible: true, positions, innermost: vec![None; count] };
+        let mut flow =
+            Self { order, loops: Vec::new(), is_reducible: true, positions, innermost: vec![None; count] };
         for header in flow.order.clone() {
-            let mut pending: Vec<u32> = predecessors[header as usize].iter().copied().filter(|&from| flow.goes_back(from, header)).collect();
+            let mut pending: Vec<u32> = predecessors[header as usize]
+                .iter()
+                .copied()
+                .filter(|&from| flow.goes_back(from, header))
+                .collect();
             if pending.is_empty() {
                 continue;
             }

@@ -48,13 +48,26 @@ impl Pair<'_> {
     pub fn changes(&self, number: usize) -> Changes {
         let mut changes = Changes::default();
         for code in [&self.source, &self.target] {
-            for &lane in code.flow.loops[number].1.iter().flat_map(|&block| &code.function.blocks[block as usize].steps) {
+            for &lane in code.flow.loops[number]
+                .1
+                .iter()
+                .flat_map(|&block| &code.function.blocks[block as usize].steps)
+            {
                 match &code.function[lane].action {
                     Action::Allocate { .. } => changes.allocates = true,
-                    Action::Store(_) | Action::Copy { .. } | Action::Fill | Action::Lifetime { .. } | Action::Address => changes.memory = true,
+                    Action::Store(_)
+                    | Action::Copy { .. }
+                    | Action::Fill
+                    | Action::Lifetime { .. }
+                    | Action::Address => changes.memory = true,
                     Action::Call(call) => {
-                        let takes_pointer = code.function[lane].operands.iter().any(|&it| code.function[it].ty == egret_rules::Scalar::Pointer);
-                        changes.memory |= call.effects.writes != egret_rules::model::Reach::Nothing || call.effects.may_free || takes_pointer;
+                        let takes_pointer = code.function[lane]
+                            .operands
+                            .iter()
+                            .any(|&it| code.function[it].ty == egret_rules::Scalar::Pointer);
+                        changes.memory |= call.effects.writes != egret_rules::model::Reach::Nothing
+                            || call.effects.may_free
+                            || takes_pointer;
                     }
                     _ => {}
                 }
@@ -73,14 +86,24 @@ impl Pair<'_> {
     }
 
     pub fn has_same_blocks(&self) -> bool {
-        let edges = |side: Side, block: u32| self[side].function.blocks[block as usize].successors().collect::<std::collections::BTreeSet<_>>();
-        self.source.flow.order == self.target.flow.order && self.source.flow.order.iter().all(|&it| edges(Side::Source, it) == edges(Side::Target, it))
+        let edges = |side: Side, block: u32| {
+            self[side].function.blocks[block as usize].successors().collect::<std::collections::BTreeSet<_>>()
+        };
+        self.source.flow.order == self.target.flow.order
+            && self.source.flow.order.iter().all(|&it| edges(Side::Source, it) == edges(Side::Target, it))
     }
 }
 
 impl Induction {
     pub fn new(is_lockstep: bool, leaders: FxHashMap<(Side, Lane), Lane>, solver: Solver) -> Self {
-        Self { is_lockstep, leaders, starts: FxHashMap::default(), source_values: Vec::new(), solver, settled: Vec::new() }
+        Self {
+            is_lockstep,
+            leaders,
+            starts: FxHashMap::default(),
+            source_values: Vec::new(),
+            solver,
+            settled: Vec::new(),
+        }
     }
 }
 
@@ -103,16 +126,24 @@ impl Executor<'_, '_, '_> {
             let faults = self.segment().faults.clone();
             let (terms, state) = (&mut *self.world.terms, &mut edge.state);
             let (is_undefined, is_taken) = (terms.any(faults), terms.and(entered, state.reached));
-            state.reached = if self.side == Side::Source { terms.unless(is_taken, is_undefined) } else { is_taken };
+            state.reached =
+                if self.side == Side::Source { terms.unless(is_taken, is_undefined) } else { is_taken };
         }
         (!goes_back).then_some(edge)
     }
 
     /// What `block` starts with, given what its forward edges bring.
     pub fn meet(&mut self, block: u32, mut edge: Edge) -> Result<Edge, Stuck> {
-        let (Some(meeting), Plan::Induct(induction)) = (self.meeting(block), &self.plan) else { return Ok(edge) };
-        let (is_lockstep, theirs, header) = (induction.is_lockstep, induction.starts.get(&meeting).cloned(), self.code.flow.loop_headed_by(block));
-        let (mut entered, changes_memory) = (edge.state.reached, header.is_some_and(|number| self.pair.changes(number).memory));
+        let (Some(meeting), Plan::Induct(induction)) = (self.meeting(block), &self.plan) else {
+            return Ok(edge);
+        };
+        let (is_lockstep, theirs, header) = (
+            induction.is_lockstep,
+            induction.starts.get(&meeting).cloned(),
+            self.code.flow.loop_headed_by(block),
+        );
+        let (mut entered, changes_memory) =
+            (edge.state.reached, header.is_some_and(|number| self.pair.changes(number).memory));
         match (self.side, theirs) {
             (Side::Source, _) => self.generalise(meeting, header.filter(|_| changes_memory), &mut edge.state),
             (_, Some((state, condition))) if is_lockstep || changes_memory => {
@@ -132,7 +163,11 @@ impl Executor<'_, '_, '_> {
         for (position, &phi) in phis.iter().enumerate() {
             edge.phis[position] = match header {
                 Some(number) => self.loop_phi(phi, number, &edge.phis[position])?,
-                None => self.like_source(self.code.partners[phi.index()].filter(|it| self.pair.source.blocks[it.index()] == Some(block)), edge.phis[position].clone()),
+                None => self.like_source(
+                    self.code.partners[phi.index()]
+                        .filter(|it| self.pair.source.blocks[it.index()] == Some(block)),
+                    edge.phis[position].clone(),
+                ),
             };
             self.set(phi, edge.phis[position].clone());
         }
@@ -146,10 +181,13 @@ impl Executor<'_, '_, '_> {
         let terms = &mut *self.world.terms;
         state.time = terms.int(TIME_BITS, self.code.flow.position(block) as i128 * CALLS_PER_BLOCK);
         let Some(number) = writing_loop else { return };
-        let has_lifetimes = self.function.steps.iter().any(|step| matches!(step.action, Action::Lifetime { .. }));
-        (state.memory, state.last_free) = (self.world.histories.after(state.memory, Change::Loop(number)), state.time);
+        let has_lifetimes =
+            self.function.steps.iter().any(|step| matches!(step.action, Action::Lifetime { .. }));
+        (state.memory, state.last_free) =
+            (self.world.histories.after(state.memory, Change::Loop(number)), state.time);
         for (&object, local) in &mut state.locals {
-            let mut unknown = |what: &str| terms.unknown(&format!("{what} in loop {number}"), Role::Exception, &[object]);
+            let mut unknown =
+                |what: &str| terms.unknown(&format!("{what} in loop {number}"), Role::Exception, &[object]);
             let (is_alive, escapes) = (unknown("is alive"), unknown("has escaped"));
             local.is_alive = if has_lifetimes { is_alive } else { local.is_alive };
             local.has_escaped = terms.or(local.has_escaped, escapes);
@@ -166,14 +204,24 @@ impl Executor<'_, '_, '_> {
         }
         let (step, (header, body)) = (&self.function[phi], &self.code.flow.loops[number]);
         let Action::Phi(blocks) = &step.action else { return Ok(on_entry.clone()) };
-        let from_inside = blocks.iter().zip(&step.operands).filter(|&(from, &lane)| body.contains(from) && lane != phi).map(|(_, &lane)| lane);
-        let (from_inside, name): (Vec<Lane>, _) = (from_inside.collect(), format!("phi {} of the {:?}", phi.0, self.side));
-        let is_invariant = |lane: &Lane| self.code.blocks[lane.index()].is_none_or(|block| !self.code.flow.goes_back(block, *header));
+        let from_inside = blocks
+            .iter()
+            .zip(&step.operands)
+            .filter(|&(from, &lane)| body.contains(from) && lane != phi)
+            .map(|(_, &lane)| lane);
+        let (from_inside, name): (Vec<Lane>, _) =
+            (from_inside.collect(), format!("phi {} of the {:?}", phi.0, self.side));
+        let is_invariant = |lane: &Lane| {
+            self.code.blocks[lane.index()].is_none_or(|block| !self.code.flow.goes_back(block, *header))
+        };
         if !from_inside.iter().all(is_invariant) {
             return Ok(self.unknown(&name, step.ty, &[], |_, raw| raw));
         }
         from_inside.into_iter().try_fold(on_entry.clone(), |otherwise, lane| {
-            let (value, is_taken) = (self.get(lane)?, self.world.terms.unknown(&format!("{name} is {}", lane.0), Role::Exception, &[]));
+            let (value, is_taken) = (
+                self.get(lane)?,
+                self.world.terms.unknown(&format!("{name} is {}", lane.0), Role::Exception, &[]),
+            );
             Ok(choose(self.world.terms, is_taken, &value, &otherwise))
         })
     }
@@ -181,21 +229,40 @@ impl Executor<'_, '_, '_> {
     /// In lockstep, the operands of the same step of the source, as far as `operands` refine them.
     pub fn like_partners(&mut self, lane: Lane, operands: Vec<Value<Term>>) -> Vec<Value<Term>> {
         let source = &self.pair.source;
-        let is_here = |partner: &Lane| self.side == Side::Target && source.blocks[partner.index()] == self.code.blocks[lane.index()];
+        let is_here = |partner: &Lane| {
+            self.side == Side::Target && source.blocks[partner.index()] == self.code.blocks[lane.index()]
+        };
         let Some(partner) = self.code.partners[lane.index()].filter(is_here) else { return operands };
-        source.function[partner].operands.iter().zip(operands).map(|(&theirs, ours)| self.like_source(Some(theirs), ours)).collect()
+        source.function[partner]
+            .operands
+            .iter()
+            .zip(operands)
+            .map(|(&theirs, ours)| self.like_source(Some(theirs), ours))
+            .collect()
     }
 
     fn like_source(&mut self, theirs: Option<Lane>, ours: Value<Term>) -> Value<Term> {
         let entered = self.segment().entered;
-        let (Plan::Induct(induction), Side::Target, Some(entered), Some(theirs)) = (&mut self.plan, self.side, entered, theirs) else { return ours };
+        let (Plan::Induct(induction), Side::Target, Some(entered), Some(theirs)) =
+            (&mut self.plan, self.side, entered, theirs)
+        else {
+            return ours;
+        };
         let terms = &mut *self.world.terms;
-        let is_alike = |theirs: &Value<Term>| terms.bits(theirs.bits) == terms.bits(ours.bits) && theirs.provenance.is_some() == ours.provenance.is_some();
-        let Some(theirs) = induction.source_values[theirs.index()].clone().filter(is_alike).filter(|theirs| *theirs != ours) else { return ours };
+        let is_alike = |theirs: &Value<Term>| {
+            terms.bits(theirs.bits) == terms.bits(ours.bits)
+                && theirs.provenance.is_some() == ours.provenance.is_some()
+        };
+        let Some(theirs) =
+            induction.source_values[theirs.index()].clone().filter(is_alike).filter(|theirs| *theirs != ours)
+        else {
+            return ours;
+        };
         let ways = fails_to_refine(terms, &theirs, &ours);
         for goal in ways {
             let in_context = terms.and(goal, entered);
-            let mut is_impossible = |goal| matches!(induction.solver.find(terms, goal, Effort::QUICK), Answer::Impossible);
+            let mut is_impossible =
+                |goal| matches!(induction.solver.find(terms, goal, Effort::QUICK), Answer::Impossible);
             match [goal, in_context].into_iter().find(|&goal| is_impossible(goal)) {
                 Some(settled) => induction.settled.push(settled),
                 None => return ours,

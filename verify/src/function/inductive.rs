@@ -22,7 +22,14 @@ type Candidates = FxHashMap<(Side, Lane), Vec<Lane>>;
 pub(super) fn prove(pair: &Pair, inquiry: &mut Inquiry, is_lockstep: bool, effort: Effort) -> bool {
     let (mut candidates, deadline) = (candidates(pair), inquiry.solver.deadline);
     for _ in 0..MAX_GUESSES {
-        let pose = |terms: &mut Terms| obligations(pair, terms, Induction::new(is_lockstep, leaders(&candidates), Solver::new(deadline, false)), deadline);
+        let pose = |terms: &mut Terms| {
+            obligations(
+                pair,
+                terms,
+                Induction::new(is_lockstep, leaders(&candidates), Solver::new(deadline, false)),
+                deadline,
+            )
+        };
         let mut terms = inquiry.terms();
         let Some((mut open, _)) = pose(&mut terms) else { return false };
         // A wrong guess shows most surely on the way into a loop.
@@ -30,16 +37,24 @@ pub(super) fn prove(pair: &Pair, inquiry: &mut Inquiry, is_lockstep: bool, effor
             Failure::Meeting(Some(_), goes_back) => u8::from(goes_back),
             _ => 2,
         });
-        let Some(failed) = open.into_iter().find(|obligation| !holds(inquiry, &mut terms, obligation, effort)) else {
-            inquiry.record(if is_lockstep { "lockstep" } else { "induction" }, &Answer::Impossible, |terms| {
-                let (all, mut goals) = pose(terms)?;
-                goals.extend(all.iter().map(|obligation| terms.and(obligation.goal, obligation.context)));
-                Some(Problem { goals, ..Problem::default() })
-            });
+        let Some(failed) =
+            open.into_iter().find(|obligation| !holds(inquiry, &mut terms, obligation, effort))
+        else {
+            inquiry.record(
+                if is_lockstep { "lockstep" } else { "induction" },
+                &Answer::Impossible,
+                |terms| {
+                    let (all, mut goals) = pose(terms)?;
+                    goals.extend(all.iter().map(|obligation| terms.and(obligation.goal, obligation.context)));
+                    Some(Problem { goals, ..Problem::default() })
+                },
+            );
             return true;
         };
         match failed.failure {
-            Failure::Meeting(Some(phi), _) if !inquiry.solver.is_late() => drop(candidates.get_mut(&phi).and_then(Vec::pop)),
+            Failure::Meeting(Some(phi), _) if !inquiry.solver.is_late() => {
+                drop(candidates.get_mut(&phi).and_then(Vec::pop))
+            }
             _ => return false,
         }
     }
@@ -49,8 +64,10 @@ pub(super) fn prove(pair: &Pair, inquiry: &mut Inquiry, is_lockstep: bool, effor
 /// The context is large and seldom needed.
 fn holds(inquiry: &mut Inquiry, terms: &mut Terms, obligation: &Obligation, effort: Effort) -> bool {
     let in_context = terms.and(obligation.goal, obligation.context);
-    let mut is_impossible = |goal, effort| matches!(inquiry.solver.find(terms, goal, effort), Answer::Impossible);
-    in_context != obligation.goal && is_impossible(obligation.goal, Effort::QUICK) || is_impossible(in_context, effort)
+    let mut is_impossible =
+        |goal, effort| matches!(inquiry.solver.find(terms, goal, effort), Answer::Impossible);
+    in_context != obligation.goal && is_impossible(obligation.goal, Effort::QUICK)
+        || is_impossible(in_context, effort)
 }
 
 fn candidates(pair: &Pair) -> Candidates {
@@ -62,7 +79,13 @@ fn candidates(pair: &Pair) -> Candidates {
                 let partner = pair[side].partners[phi.index()];
                 // A phi of the source that the target has dropped may be a repeat of another.
                 let may_lead = |other: &Lane| side == Side::Target || partner.is_none() && *other < phi;
-                let mut alike: Vec<Lane> = all.iter().copied().filter(|&it| pair.source.function[it].ty == pair[side].function[phi].ty).filter(may_lead).rev().collect();
+                let mut alike: Vec<Lane> = all
+                    .iter()
+                    .copied()
+                    .filter(|&it| pair.source.function[it].ty == pair[side].function[phi].ty)
+                    .filter(may_lead)
+                    .rev()
+                    .collect();
                 alike.sort_by_key(|&other| side == Side::Target && Some(other) == partner);
                 candidates.insert((side, phi), alike);
             }
@@ -76,12 +99,25 @@ fn leaders(candidates: &Candidates) -> FxHashMap<(Side, Lane), Lane> {
 }
 
 /// What is left to show, and what was shown on the way.
-fn obligations(pair: &Pair, terms: &mut Terms, mut induction: Induction, deadline: std::time::Instant) -> Option<(Vec<Obligation>, Vec<Term>)> {
+fn obligations(
+    pair: &Pair,
+    terms: &mut Terms,
+    mut induction: Induction,
+    deadline: std::time::Instant,
+) -> Option<(Vec<Obligation>, Vec<Term>)> {
     let mut world = World::new(terms);
-    let source = Executor::run(pair, Side::Source, &mut world, Plan::Induct(&mut induction), deadline).ok()?;
-    let mut target = Executor::run(pair, Side::Target, &mut world, Plan::Induct(&mut induction), deadline).ok()?;
+    let source =
+        Executor::run(pair, Side::Source, &mut world, Plan::Induct(&mut induction), deadline).ok()?;
+    let mut target =
+        Executor::run(pair, Side::Target, &mut world, Plan::Induct(&mut induction), deadline).ok()?;
     let assumptions = world.objects.all_assumptions(world.terms);
-    let mut comparison = Comparison { pair, world: &mut world, obligations: Vec::new(), is_defined: Term::TRUE, context: Term::TRUE };
+    let mut comparison = Comparison {
+        pair,
+        world: &mut world,
+        obligations: Vec::new(),
+        is_defined: Term::TRUE,
+        context: Term::TRUE,
+    };
     let (mut source, mut ours) = (source.segments, std::mem::take(&mut target.segments));
     ours.keys().for_each(|&number| _ = source.entry(number).or_default());
     for (number, mut theirs) in source {
@@ -90,9 +126,11 @@ fn obligations(pair: &Pair, terms: &mut Terms, mut induction: Induction, deadlin
         comparison.context = comparison.world.terms.and(theirs.entered.unwrap_or(Term::TRUE), assumptions);
         comparison.segments(&theirs, &ours);
         comparison.touches(&theirs, &ours);
-        let meetings: std::collections::BTreeSet<_> = theirs.arrivals.keys().chain(ours.arrivals.keys()).copied().collect();
+        let meetings: std::collections::BTreeSet<_> =
+            theirs.arrivals.keys().chain(ours.arrivals.keys()).copied().collect();
         for meeting in meetings {
-            let edges = [&mut theirs, &mut ours].map(|segment| segment.arrivals.remove(&meeting).unwrap_or_default());
+            let edges =
+                [&mut theirs, &mut ours].map(|segment| segment.arrivals.remove(&meeting).unwrap_or_default());
             comparison.arrivals(meeting, edges, &induction);
         }
     }

@@ -76,7 +76,11 @@ pub(super) enum Change {
     /// An object on the stack loses its contents.
     Forget(Term),
     /// The call with this number writes anything, where it can. If it is vague, it can write less.
-    Call { time: Term, exposure: Exposure, is_vague: bool },
+    Call {
+        time: Term,
+        exposure: Exposure,
+        is_vague: bool,
+    },
     /// Any number of rounds of this loop have written anything.
     Loop(usize),
     /// If the condition holds, it is this memory instead.
@@ -105,7 +109,12 @@ fn choose(terms: &mut Terms, condition: Term, then: Byte, otherwise: Byte) -> By
 pub(super) fn encode(terms: &mut Terms, value: &Value<Term>, is_big_endian: bool) -> Vec<Byte> {
     let object = if value.provenance.is_some() { object_of(value) } else { objects::numbered(terms, 0) };
     let count = terms.bits(value.bits) / 8;
-    let byte = |position| Byte { bits: terms.extract(value.bits, 8 * position, 8), poison: value.poison, object, is_vague: Term::FALSE };
+    let byte = |position| Byte {
+        bits: terms.extract(value.bits, 8 * position, 8),
+        poison: value.poison,
+        object,
+        is_vague: Term::FALSE,
+    };
     let mut bytes: Vec<Byte> = (0..count).map(byte).collect();
     if is_big_endian {
         bytes.reverse();
@@ -114,7 +123,13 @@ pub(super) fn encode(terms: &mut Terms, value: &Value<Term>, is_big_endian: bool
 }
 
 /// A pointer has provenance only if all its bytes have the same. A number has none.
-pub(super) fn decode(terms: &mut Terms, objects: &mut Objects, mut bytes: Vec<Byte>, ty: Scalar, is_big_endian: bool) -> Value<Term> {
+pub(super) fn decode(
+    terms: &mut Terms,
+    objects: &mut Objects,
+    mut bytes: Vec<Byte>,
+    ty: Scalar,
+    is_big_endian: bool,
+) -> Value<Term> {
     if is_big_endian {
         bytes.reverse();
     }
@@ -147,8 +162,11 @@ impl Histories {
         let byte = match terms.operands_of(place[0], Ite) {
             _ if objects.is_constant(place[0]) => self.read_constant(terms, place),
             // So that a choice between constants finds their contents.
-            Some([condition, then, otherwise]) if objects.is_constant(then) || objects.is_constant(otherwise) => {
-                let [then, otherwise] = [then, otherwise].map(|object| self.read(terms, objects, memory, [object, place[1]]));
+            Some([condition, then, otherwise])
+                if objects.is_constant(then) || objects.is_constant(otherwise) =>
+            {
+                let [then, otherwise] =
+                    [then, otherwise].map(|object| self.read(terms, objects, memory, [object, place[1]]));
                 choose(terms, condition, then, otherwise)
             }
             _ => self.read_changed(terms, objects, memory, place),
@@ -160,14 +178,17 @@ impl Histories {
     fn read_constant(&self, terms: &mut Terms, place: Place) -> Byte {
         let unlisted = unknown(terms, "initial byte", &place, &Exposure::default(), Term::FALSE);
         let Some((start, bytes)) = self.constants.get(&place[0]) else { return unlisted };
-        let (offset, unlisted) = (terms.binary(Sub, place[1], *start), Byte { is_vague: Term::TRUE, ..unlisted });
+        let (offset, unlisted) =
+            (terms.binary(Sub, place[1], *start), Byte { is_vague: Term::TRUE, ..unlisted });
         pick(terms, offset, bytes.iter().copied(), unlisted)
     }
 
     fn read_changed(&mut self, terms: &mut Terms, objects: &Objects, memory: Memory, place: Place) -> Byte {
         let [object, address] = place;
         let may_be_constant = |terms: &mut Terms| objects.may_be_constant(terms, object);
-        let Some((earlier, change)) = memory.0.checked_sub(1).map(|position| self.changes[position as usize].clone()) else {
+        let Some((earlier, change)) =
+            memory.0.checked_sub(1).map(|position| self.changes[position as usize].clone())
+        else {
             let ways = [objects::is_local(terms, object), may_be_constant(terms)];
             let is_vague = terms.any(ways);
             return unknown(terms, "initial byte", &place, &Exposure::default(), is_vague);
@@ -185,7 +206,8 @@ impl Histories {
             Change::Copy(start, _, length) | Change::Fill(start, _, length) => within(terms, *start, *length),
             Change::Forget(local) => (terms.equal(object, *local), address),
             Change::Call { exposure, .. } => {
-                let (is_covered, is_read_only) = (exposure.covers(terms, object), objects.is_read_only(terms, object));
+                let (is_covered, is_read_only) =
+                    (exposure.covers(terms, object), objects.is_read_only(terms, object));
                 (terms.unless(is_covered, is_read_only), address)
             }
             Change::Loop(_) => (Term::TRUE, address),
@@ -199,9 +221,13 @@ impl Histories {
             }
             Change::Fill(_, byte, _) => byte,
             Change::Forget(_) => self.read(terms, objects, Memory::INITIAL, place),
-            Change::Call { time, exposure, is_vague } => {
-                unknown(terms, "byte after call", &[object, address, time], &exposure, if is_vague { Term::TRUE } else { Term::FALSE })
-            }
+            Change::Call { time, exposure, is_vague } => unknown(
+                terms,
+                "byte after call",
+                &[object, address, time],
+                &exposure,
+                if is_vague { Term::TRUE } else { Term::FALSE },
+            ),
             Change::Loop(number) => {
                 let name = format!("byte in loop {number}");
                 let object = terms.unknown(&format!("object of {name}"), plain(OBJECT_BITS), &place);
@@ -229,9 +255,18 @@ fn unknown(terms: &mut Terms, name: &str, arguments: &[Term], exposure: &Exposur
     }
 }
 
-fn pick(terms: &mut Terms, offset: Term, mut bytes: impl Iterator<Item = Option<Byte>>, otherwise: Byte) -> Byte {
+fn pick(
+    terms: &mut Terms,
+    offset: Term,
+    mut bytes: impl Iterator<Item = Option<Byte>>,
+    otherwise: Byte,
+) -> Byte {
     if let Some(offset) = terms.small_value(offset) {
-        return usize::try_from(offset).ok().and_then(|offset| bytes.nth(offset)).flatten().unwrap_or(otherwise);
+        return usize::try_from(offset)
+            .ok()
+            .and_then(|offset| bytes.nth(offset))
+            .flatten()
+            .unwrap_or(otherwise);
     }
     bytes.zip(0..).fold(otherwise, |rest, (byte, position)| {
         let is_here = terms.with(Eq, offset, position);

@@ -19,7 +19,8 @@ pub(super) fn suggest(pair: &Pair, inquiry: &Inquiry) -> Vec<String> {
     let mut candidates = Vec::new();
     for step in &target.steps {
         let (&Action::Op(op, flags), Some(label)) = (&step.action, step.label) else { continue };
-        let names = pair.library.op(op).flags().iter().filter(|name| pair.library.op(op).flag(name) & flags != 0);
+        let names =
+            pair.library.op(op).flags().iter().filter(|name| pair.library.op(op).flag(name) & flags != 0);
         candidates.extend(names.map(|name| (label, name)));
     }
     candidates.sort_unstable();
@@ -32,8 +33,14 @@ pub(super) fn suggest(pair: &Pair, inquiry: &Inquiry) -> Vec<String> {
             }
         }
         let options = Options { timeout: deadline.saturating_duration_since(Instant::now()), ..options };
-        matches!(super::validate(pair.library, pair.source.function, &mended, options).verdict, Verdict::Proved(_))
+        matches!(
+            super::validate(pair.library, pair.source.function, &mended, options).verdict,
+            Verdict::Proved(_)
+        )
     };
-    let mends = candidates.into_iter().take_while(|_| Instant::now() < deadline).filter(holds).take(MAX_MENDS);
-    mends.map(|(label, name)| format!("without `{name}` on the target's {}", target.labels[label].name)).collect()
+    let mends =
+        candidates.into_iter().take_while(|_| Instant::now() < deadline).filter(holds).take(MAX_MENDS);
+    mends
+        .map(|(label, name)| format!("without `{name}` on the target's {}", target.labels[label].name))
+        .collect()
 }

@@ -26,7 +26,7 @@ use egret_rules::model::Function;
 
 use self::pair::Pair;
 use self::unrolled::Unrolled;
-use crate::inquiry::{Finding, Inquiry, Options, Verdict};
+use crate::inquiry::{Finding, Inquiry, Options, Verdict, joined};
 use crate::solve::{Answer, Effort};
 
 /// A function with more steps is tried in lockstep even if it has no loop.
@@ -54,7 +54,12 @@ pub fn validate(library: &Library, source: &Function, target: &Function, options
     inquiry.conclude(verdict)
 }
 
-pub(crate) fn judge(library: &Library, source: &Function, target: &Function, inquiry: &mut Inquiry) -> Verdict<Loops> {
+pub(crate) fn judge(
+    library: &Library,
+    source: &Function,
+    target: &Function,
+    inquiry: &mut Inquiry,
+) -> Verdict<Loops> {
     if let Some(reason) = mismatch(source, target) {
         return Verdict::Unknown(reason);
     }
@@ -73,18 +78,29 @@ fn mismatch(source: &Function, target: &Function) -> Option<String> {
     if source.signature != target.signature || source.is_big_endian != target.is_big_endian {
         return Some(format!("the source is `{}`, and the target `{}`", source.signature, target.signature));
     }
-    let theirs: rustc_hash::FxHashMap<&str, _> = source.globals.iter().map(|global| (&global.name[..], global)).collect();
-    let facts = |it: &egret_rules::model::Global| (it.size, it.may_be_larger, it.align, it.may_overlap, it.is_constant, it.digest);
-    let changed = target.globals.iter().find(|ours| theirs.get(&ours.name[..]).is_some_and(|theirs| facts(theirs) != facts(ours)));
+    let theirs: rustc_hash::FxHashMap<&str, _> =
+        source.globals.iter().map(|global| (&global.name[..], global)).collect();
+    let facts = |it: &egret_rules::model::Global| {
+        (it.size, it.may_be_larger, it.align, it.may_overlap, it.is_constant, it.digest)
+    };
+    let changed = target
+        .globals
+        .iter()
+        .find(|ours| theirs.get(&ours.name[..]).is_some_and(|theirs| facts(theirs) != facts(ours)));
     changed.map(|global| format!("the two sides define @{} differently", global.name))
 }
 
 fn refine(pair: &Pair, inquiry: &mut Inquiry) -> Verdict<Loops> {
     let has_loops = !pair.source.flow.loops.is_empty() || !pair.target.flow.loops.is_empty();
-    let (is_large, allows_induction) = (pair.source.function.steps.len() > LARGE_FUNCTION, pair.allows_induction());
+    let (is_large, allows_induction) =
+        (pair.source.function.steps.len() > LARGE_FUNCTION, pair.allows_induction());
     let induct = |inquiry: &mut Inquiry, effort| {
-        let in_lockstep = allows_induction && (has_loops || is_large) && pair.has_same_blocks() && inductive::prove(pair, inquiry, true, effort);
-        let is_proved = in_lockstep || allows_induction && has_loops && inductive::prove(pair, inquiry, false, effort);
+        let in_lockstep = allows_induction
+            && (has_loops || is_large)
+            && pair.has_same_blocks()
+            && inductive::prove(pair, inquiry, true, effort);
+        let is_proved =
+            in_lockstep || allows_induction && has_loops && inductive::prove(pair, inquiry, false, effort);
         is_proved.then_some(Verdict::Proved(if has_loops { Loops::Induction } else { Loops::None }))
     };
     if let Some(proved) = induct(inquiry, if has_loops { FIRST_TRY } else { Effort::QUICK }) {
@@ -101,12 +117,19 @@ fn refine(pair: &Pair, inquiry: &mut Inquiry) -> Verdict<Loops> {
             Err(refuted) => return refuted,
         }
     };
-    let bounded = |bound| format!("it holds while loops go round at most {bound} time{} in all", if bound == 1 { "" } else { "s" });
-    has_loops.then(|| induct(inquiry, Effort::FULL)).flatten().unwrap_or(Verdict::Unknown(match (reason, holds_to) {
-        (None, _) => format!("{}, but no induction covers more", bounded(most)),
-        (Some(reason), Some(bound)) => format!("{reason}; {}", bounded(bound)),
-        (Some(reason), None) => reason,
-    }))
+    let bounded = |bound| {
+        format!(
+            "it holds while loops go round at most {bound} time{} in all",
+            if bound == 1 { "" } else { "s" }
+        )
+    };
+    has_loops.then(|| induct(inquiry, Effort::FULL)).flatten().unwrap_or(Verdict::Unknown(
+        match (reason, holds_to) {
+            (None, _) => format!("{}, but no induction covers more", bounded(most)),
+            (Some(reason), Some(bound)) => format!("{reason}; {}", bounded(bound)),
+            (Some(reason), None) => reason,
+        },
+    ))
 }
 
 /// Where it holds within `bound`, whether that covers every execution.
@@ -116,26 +139,35 @@ fn unroll(pair: &Pair, inquiry: &mut Inquiry, bound: u32) -> Result<bool, Verdic
     let name = if bound == 0 { String::new() } else { format!("unrolled-{bound}") };
     let problem = run.any_failure(&mut terms, false);
     let answer = inquiry.solver.win(&mut terms, &problem, Effort::FULL);
-    inquiry.record(&name, &answer, |terms| Some(Unrolled::new(pair, terms, bound, deadline).ok()?.any_failure(terms, false)));
+    inquiry.record(&name, &answer, |terms| {
+        Some(Unrolled::new(pair, terms, bound, deadline).ok()?.any_failure(terms, false))
+    });
     let model = match answer {
         Answer::Found(model) => model,
-        Answer::Unknown => return Err(Verdict::Unknown(if inquiry.solver.is_late() { "timed out" } else { "the solver gave up" }.to_owned())),
+        Answer::Unknown => return Err(Verdict::Unknown(inquiry.why_unknown())),
         Answer::Impossible if run.overruns == crate::term::Term::FALSE => return Ok(true),
         Answer::Impossible => {
             let problem = run.any_failure(&mut terms, true);
             let answer = inquiry.solver.win(&mut terms, &problem, FIRST_TRY);
-            inquiry.record(&format!("{name}-is-enough"), &answer, |terms| Some(Unrolled::new(pair, terms, bound, deadline).ok()?.any_failure(terms, true)));
+            inquiry.record(&joined(&[&name, "is-enough"]), &answer, |terms| {
+                Some(Unrolled::new(pair, terms, bound, deadline).ok()?.any_failure(terms, true))
+            });
             return Ok(matches!(answer, Answer::Impossible));
         }
     };
     let problem = run.certain_failure(&mut terms);
     let certain = match inquiry.solver.win(&mut terms, &problem, Effort::FULL) {
-        Answer::Found(model) if inquiry.options.explain => inquiry.solver.make_readable(&mut terms, &problem, model),
+        Answer::Found(model) if inquiry.options.explain => {
+            inquiry.solver.make_readable(&mut terms, &problem, model)
+        }
         Answer::Found(model) => model,
         _ => {
             let reason = replay::replay(pair, &mut terms, bound, model).err();
-            return Err(Verdict::Unknown(reason.unwrap_or_else(|| "timed out on a possible counterexample".to_owned())));
+            return Err(Verdict::Unknown(
+                reason.unwrap_or_else(|| "timed out on a possible counterexample".to_owned()),
+            ));
         }
     };
-    Err(replay::replay(pair, &mut terms, bound, certain).map_or_else(Verdict::Unknown, |example| Verdict::Refuted(Box::new(example))))
+    Err(replay::replay(pair, &mut terms, bound, certain)
+        .map_or_else(Verdict::Unknown, |example| Verdict::Refuted(Box::new(example))))
 }

@@ -83,8 +83,10 @@ impl Objects {
 
     /// Bounds that no object can have are taken for those of none.
     fn unknown_bounds(terms: &mut Terms, object: Term) -> [Term; 2] {
-        let bounds = ["start of", "end of"].map(|name| terms.unknown(name, Role::Value(Scalar::Pointer), &[object]));
-        let (are_possible, is_none, zero) = (Self::are_possible(terms, bounds), terms.with(Eq, object, 0), terms.int(64, 0));
+        let bounds =
+            ["start of", "end of"].map(|name| terms.unknown(name, Role::Value(Scalar::Pointer), &[object]));
+        let (are_possible, is_none, zero) =
+            (Self::are_possible(terms, bounds), terms.with(Eq, object, 0), terms.int(64, 0));
         let exists = terms.unless(are_possible, is_none);
         bounds.map(|bound| terms.ite(exists, bound, zero))
     }
@@ -128,7 +130,14 @@ impl Objects {
     }
 
     /// The object `name` on the stack, and whether it is new. `None` if there are too many.
-    pub fn local(&mut self, terms: &mut Terms, name: &str, size: Term, align: u64, is_apart: bool) -> Option<(Term, bool)> {
+    pub fn local(
+        &mut self,
+        terms: &mut Terms,
+        name: &str,
+        size: Term,
+        align: u64,
+        is_apart: bool,
+    ) -> Option<(Term, bool)> {
         let next = FIRST_LOCAL.checked_add(u16::try_from(self.locals.len()).ok()?)?;
         let number = *self.locals.entry(name.to_owned()).or_insert(next);
         let object = numbered(terms, number);
@@ -180,7 +189,8 @@ impl Objects {
         if self.is_global(terms, object) {
             return if self.is_constant(object) { Term::TRUE } else { Term::FALSE };
         }
-        let (is_marked, is_local) = (terms.unknown("is read-only", Role::Exception, &[object]), is_local(terms, object));
+        let (is_marked, is_local) =
+            (terms.unknown("is read-only", Role::Exception, &[object]), is_local(terms, object));
         terms.unless(is_marked, is_local)
     }
 
@@ -188,8 +198,10 @@ impl Objects {
     /// known of those is said of the unknown functions too.
     pub fn all_assumptions(&self, terms: &mut Terms) -> Term {
         let mut all = self.assumptions.clone();
-        let has_unknown_objects = terms.pinned.is_none() && self.bounds.keys().any(|&object| terms.value(object).is_none());
-        let named = (1..=self.globals.len() as u16).chain(FIRST_LOCAL..FIRST_LOCAL + self.locals.len() as u16);
+        let has_unknown_objects =
+            terms.pinned.is_none() && self.bounds.keys().any(|&object| terms.value(object).is_none());
+        let named =
+            (1..=self.globals.len() as u16).chain(FIRST_LOCAL..FIRST_LOCAL + self.locals.len() as u16);
         for number in named.filter(|_| has_unknown_objects) {
             let object = numbered(terms, number);
             for (name, bound) in ["start of", "end of"].into_iter().zip(self.bounds[&object]) {
@@ -205,7 +217,8 @@ impl Objects {
         for (position, &(a, a_counts)) in apart.iter().enumerate() {
             for &(b, b_counts) in &apart[..position] {
                 let ([a_start, a_end], [b_start, b_end]) = (self.bounds[&a], self.bounds[&b]);
-                let ways = [(a_end, b_start), (b_end, a_start), (a_end, a_start), (b_end, b_start)].map(|(x, y)| terms.at_most(x, y));
+                let ways = [(a_end, b_start), (b_end, a_start), (a_end, a_start), (b_end, b_start)]
+                    .map(|(x, y)| terms.at_most(x, y));
                 let (is_same, both_count) = (terms.equal(a, b), terms.and(a_counts, b_counts));
                 let is_fine = terms.any(ways.into_iter().chain([is_same]));
                 all.push(terms.implies(both_count, is_fine));
@@ -216,8 +229,13 @@ impl Objects {
 
     /// What to call an object in a counterexample.
     pub fn name(&self, number: u16) -> String {
-        let among = |table: &FxHashMap<String, u16>| table.iter().find(|entry| *entry.1 == number).map(|entry| entry.0.clone());
+        let among = |table: &FxHashMap<String, u16>| {
+            table.iter().find(|entry| *entry.1 == number).map(|entry| entry.0.clone())
+        };
         let local = among(&self.locals).map(|name| name.split(' ').next().unwrap_or_default().to_owned());
-        among(&self.globals).map(|name| format!("@{name}")).or(local).unwrap_or_else(|| format!("object {number}"))
+        among(&self.globals)
+            .map(|name| format!("@{name}"))
+            .or(local)
+            .unwrap_or_else(|| format!("object {number}"))
     }
 }

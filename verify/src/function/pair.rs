@@ -57,13 +57,19 @@ impl<'a> Code<'a> {
 
     pub fn phis(&self, block: u32) -> impl Iterator<Item = Lane> + use<'a> {
         let function = self.function;
-        function.blocks[block as usize].steps.iter().copied().take_while(move |&lane| matches!(function[lane].action, Action::Phi(_)))
+        function.blocks[block as usize]
+            .steps
+            .iter()
+            .copied()
+            .take_while(move |&lane| matches!(function[lane].action, Action::Phi(_)))
     }
 
     /// The steps of each instruction, without the constants that instructions share.
     fn instructions(&self) -> Vec<Vec<Lane>> {
         let mut instructions = vec![Vec::new(); self.function.labels.len()];
-        for lane in self.lanes().filter(|&lane| self.blocks[lane.index()].is_some() || self.function[lane].action == Action::Undef) {
+        for lane in self.lanes().filter(|&lane| {
+            self.blocks[lane.index()].is_some() || self.function[lane].action == Action::Undef
+        }) {
             self.function[lane].label.into_iter().for_each(|label| instructions[label].push(lane));
         }
         instructions
@@ -84,12 +90,17 @@ impl<'a> Code<'a> {
 
 impl<'a> Pair<'a> {
     pub fn new(library: &'a Library, source: &'a Function, target: &'a Function) -> Self {
-        let mut pair = Self { library, source: Code::new(source), target: Code::new(target), shares_undef: false };
+        let mut pair =
+            Self { library, source: Code::new(source), target: Code::new(target), shares_undef: false };
         let instructions = [pair.source.instructions(), pair.target.instructions()];
         let is_number = |name: &str| name.bytes().skip(1).all(|byte| byte.is_ascii_digit());
-        pair.join(&instructions, |code, label, _| Some(code.function.labels[label].identity).filter(|&it| it != 0));
+        pair.join(&instructions, |code, label, _| {
+            Some(code.function.labels[label].identity).filter(|&it| it != 0)
+        });
         let knows_identities = pair.target.partners.iter().any(Option::is_some);
-        pair.join(&instructions, |code, label, _| Some(&code.function.labels[label].name).filter(|name| !is_number(name)));
+        pair.join(&instructions, |code, label, _| {
+            Some(&code.function.labels[label].name).filter(|name| !is_number(name))
+        });
         if !knows_identities {
             pair.join(&instructions, |code, _, steps| Some(code.blocks[steps[steps.len() - 1].index()]));
             pair.join(&instructions, |_, _, _| Some(()));
@@ -99,17 +110,30 @@ impl<'a> Pair<'a> {
     }
 
     /// Makes partners, in order, of the instructions that have none yet and agree in shape and `key`.
-    fn join<K: Hash + Eq>(&mut self, instructions: &[Vec<Vec<Lane>>; 2], key: impl Fn(&Code<'a>, usize, &[Lane]) -> Option<K>) {
+    fn join<K: Hash + Eq>(
+        &mut self,
+        instructions: &[Vec<Vec<Lane>>; 2],
+        key: impl Fn(&Code<'a>, usize, &[Lane]) -> Option<K>,
+    ) {
         let open = |code: &Code<'a>, instructions: &[Vec<Lane>]| {
-            let unpaired = instructions.iter().enumerate().filter(|(_, steps)| steps.first().is_some_and(|it| code.partners[it.index()].is_none()));
-            unpaired.filter_map(|(label, steps)| Some(((key(code, label, steps)?, code.shape(steps)), label))).collect::<Vec<_>>()
+            let unpaired = instructions
+                .iter()
+                .enumerate()
+                .filter(|(_, steps)| steps.first().is_some_and(|it| code.partners[it.index()].is_none()));
+            unpaired
+                .filter_map(|(label, steps)| Some(((key(code, label, steps)?, code.shape(steps)), label)))
+                .collect::<Vec<_>>()
         };
         let mut waiting: FxHashMap<_, Vec<usize>> = FxHashMap::default();
-        open(&self.source, &instructions[0]).into_iter().rev().for_each(|(key, label)| waiting.entry(key).or_default().push(label));
+        open(&self.source, &instructions[0])
+            .into_iter()
+            .rev()
+            .for_each(|(key, label)| waiting.entry(key).or_default().push(label));
         for (key, label) in open(&self.target, &instructions[1]) {
             let Some(theirs) = waiting.get_mut(&key).and_then(Vec::pop) else { continue };
             for (&ours, &theirs) in instructions[1][label].iter().zip(&instructions[0][theirs]) {
-                (self.target.partners[ours.index()], self.source.partners[theirs.index()]) = (Some(theirs), Some(ours));
+                (self.target.partners[ours.index()], self.source.partners[theirs.index()]) =
+                    (Some(theirs), Some(ours));
             }
         }
     }
@@ -118,20 +142,26 @@ impl<'a> Pair<'a> {
     /// the same bits only if the target uses such values in no way that the source does not.
     fn mirrors_undef(&self) -> bool {
         let (source, target) = (self.source.function, self.target.function);
-        let mut tainted: FxHashSet<Lane> = self.target.lanes().filter(|&lane| target[lane].action == Action::Undef).collect();
-        let (mut pending, mut users): (Vec<Lane>, FxHashMap<Lane, Vec<Lane>>) = (tainted.iter().copied().collect(), FxHashMap::default());
+        let mut tainted: FxHashSet<Lane> =
+            self.target.lanes().filter(|&lane| target[lane].action == Action::Undef).collect();
+        let (mut pending, mut users): (Vec<Lane>, FxHashMap<Lane, Vec<Lane>>) =
+            (tainted.iter().copied().collect(), FxHashMap::default());
         for lane in self.target.lanes().filter(|_| !pending.is_empty()) {
             target[lane].operands.iter().for_each(|&operand| users.entry(operand).or_default().push(lane));
         }
         while let Some(lane) = pending.pop() {
-            let passes_on = |user: &Lane| !matches!(target[lane].action, Action::Load(_) | Action::Call(_)) && tainted.insert(*user);
+            let passes_on = |user: &Lane| {
+                !matches!(target[lane].action, Action::Load(_) | Action::Call(_)) && tainted.insert(*user)
+            };
             pending.extend(users.remove(&lane).unwrap_or_default().into_iter().filter(passes_on));
         }
         tainted.iter().all(|&lane| {
             let Some(partner) = self.target.partners[lane.index()] else { return false };
-            target[lane].operands.iter().zip(&source[partner].operands).all(|(ours, theirs)| match (&target[*ours].action, &source[*theirs].action) {
-                (Action::Constant(ours), Action::Constant(theirs)) => ours == theirs,
-                _ => !tainted.contains(ours) || self.target.partners[ours.index()] == Some(*theirs),
+            target[lane].operands.iter().zip(&source[partner].operands).all(|(ours, theirs)| {
+                match (&target[*ours].action, &source[*theirs].action) {
+                    (Action::Constant(ours), Action::Constant(theirs)) => ours == theirs,
+                    _ => !tainted.contains(ours) || self.target.partners[ours.index()] == Some(*theirs),
+                }
             })
         })
     }

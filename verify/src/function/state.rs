@@ -115,19 +115,28 @@ pub(super) struct Behaviour<'a> {
     pub log: Vec<Logged>,
 }
 
-pub(super) fn choose(terms: &mut Terms, condition: Term, then: &Value<Term>, otherwise: &Value<Term>) -> Value<Term> {
+pub(super) fn choose(
+    terms: &mut Terms,
+    condition: Term,
+    then: &Value<Term>,
+    otherwise: &Value<Term>,
+) -> Value<Term> {
     let fields = then.provenance.as_ref().zip(otherwise.provenance.as_ref());
     Value {
         bits: terms.ite(condition, then.bits, otherwise.bits),
         poison: terms.ite(condition, then.poison, otherwise.poison),
-        provenance: fields.map(|(a, b)| Box::new([0, 1, 2].map(|field| terms.ite(condition, a[field], b[field])))),
+        provenance: fields
+            .map(|(a, b)| Box::new([0, 1, 2].map(|field| terms.ite(condition, a[field], b[field])))),
     }
 }
 
 impl State {
     pub fn exposure(&self) -> Exposure {
         let escaped = self.locals.iter().map(|(&object, local)| (object, local.has_escaped));
-        Exposure { only: None, escaped: escaped.filter(|&(_, has_escaped)| has_escaped != Term::FALSE).collect() }
+        Exposure {
+            only: None,
+            escaped: escaped.filter(|&(_, has_escaped)| has_escaped != Term::FALSE).collect(),
+        }
     }
 }
 
@@ -139,14 +148,20 @@ impl World<'_> {
             all.phis = phis.iter().zip(&all.phis).map(|(new, old)| choose(terms, is_new, new, old)).collect();
             old.reached = terms.or(old.reached, is_new);
             old.memory = self.histories.after(old.memory, Change::Unless(is_new, new.memory));
-            (old.time, old.last_free) = (terms.ite(is_new, new.time, old.time), terms.ite(is_new, new.last_free, old.last_free));
+            (old.time, old.last_free) =
+                (terms.ite(is_new, new.time, old.time), terms.ite(is_new, new.last_free, old.last_free));
             let absent = Local { is_alive: Term::FALSE, has_escaped: Term::FALSE };
             new.locals.keys().for_each(|&object| _ = old.locals.entry(object).or_insert(absent));
             for (object, old) in &mut old.locals {
                 let new = new.locals.get(object).unwrap_or(&absent);
-                *old = Local { is_alive: terms.ite(is_new, new.is_alive, old.is_alive), has_escaped: terms.ite(is_new, new.has_escaped, old.has_escaped) };
+                *old = Local {
+                    is_alive: terms.ite(is_new, new.is_alive, old.is_alive),
+                    has_escaped: terms.ite(is_new, new.has_escaped, old.has_escaped),
+                };
             }
-            old.values.retain(|lane, old| new.values.get(lane).map(|new| *old = choose(terms, is_new, new, old)).is_some());
+            old.values.retain(|lane, old| {
+                new.values.get(lane).map(|new| *old = choose(terms, is_new, new, old)).is_some()
+            });
             all
         })
     }

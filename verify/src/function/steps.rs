@@ -10,7 +10,14 @@ use crate::solve::Choice;
 use crate::term::{Role, Term, Terms, plain};
 
 /// Any value, poison too, as a function of `arguments`. `restrict` says what a pointer may reach.
-pub(super) fn unknown(terms: &mut Terms, objects: &mut Objects, name: &str, ty: Scalar, arguments: &[Term], restrict: impl FnOnce(&mut Terms, Term) -> Term) -> Value<Term> {
+pub(super) fn unknown(
+    terms: &mut Terms,
+    objects: &mut Objects,
+    name: &str,
+    ty: Scalar,
+    arguments: &[Term],
+    restrict: impl FnOnce(&mut Terms, Term) -> Term,
+) -> Value<Term> {
     let bits = terms.unknown(&format!("{name}: {ty}"), Role::Value(ty), arguments);
     let poison = terms.unknown(&format!("{name} is poison"), Role::Exception, arguments);
     if ty != Scalar::Pointer {
@@ -30,11 +37,16 @@ impl Executor<'_, '_, '_> {
             Action::Poison => Ok(self.constant(step.ty, 0, Term::TRUE)),
             Action::Undef => Ok(self.undef(lane)),
             Action::Global(position) => {
-                let object = self.world.objects.global(terms, &self.function.globals[position]).ok_or("too many globals")?;
+                let object = self
+                    .world
+                    .objects
+                    .global(terms, &self.function.globals[position])
+                    .ok_or("too many globals")?;
                 Ok(self.start_of(object))
             }
             Action::Parameter(position) => {
-                let value = self.unknown(&format!("argument lane {position}"), step.ty, &[], objects::foreign);
+                let value =
+                    self.unknown(&format!("argument lane {position}"), step.ty, &[], objects::foreign);
                 if step.ty == Scalar::Pointer {
                     self.world.objects.note_argument(self.world.terms, object_of(&value));
                 }
@@ -47,10 +59,20 @@ impl Executor<'_, '_, '_> {
     pub fn constant(&mut self, ty: Scalar, bits: u128, poison: Term) -> Value<Term> {
         let terms = &mut *self.world.terms;
         let (bits, none) = (terms.constant(ty.width(), bits), objects::numbered(terms, 0));
-        if ty == Scalar::Pointer { self.world.objects.pointer(terms, bits, none, poison) } else { Value::integer(bits, poison) }
+        if ty == Scalar::Pointer {
+            self.world.objects.pointer(terms, bits, none, poison)
+        } else {
+            Value::integer(bits, poison)
+        }
     }
 
-    pub fn unknown(&mut self, name: &str, ty: Scalar, arguments: &[Term], restrict: impl FnOnce(&mut Terms, Term) -> Term) -> Value<Term> {
+    pub fn unknown(
+        &mut self,
+        name: &str,
+        ty: Scalar,
+        arguments: &[Term],
+        restrict: impl FnOnce(&mut Terms, Term) -> Term,
+    ) -> Value<Term> {
         unknown(self.world.terms, &mut self.world.objects, name, ty, arguments, restrict)
     }
 
@@ -60,10 +82,16 @@ impl Executor<'_, '_, '_> {
         self.suspect(Term::TRUE, "`undef` has no exact model");
         match (self.side, partner.filter(|_| self.pair.shares_undef)) {
             (side, Some(partner)) => {
-                let name = format!("undef {} in round {}", if side == Side::Source { lane } else { partner }.0, self.round);
+                let name = format!(
+                    "undef {} in round {}",
+                    if side == Side::Source { lane } else { partner }.0,
+                    self.round
+                );
                 self.unknown(&name, ty, &[], objects::foreign)
             }
-            (Side::Source, None) => self.choice(&format!("choice {} of the source in round {}", lane.0, self.round), None, ty),
+            (Side::Source, None) => {
+                self.choice(&format!("choice {} of the source in round {}", lane.0, self.round), None, ty)
+            }
             (Side::Target, None) => self.constant(ty, 0, Term::TRUE),
         }
     }
@@ -71,7 +99,8 @@ impl Executor<'_, '_, '_> {
     /// What is chosen under `name`. The source makes the choice `model` if it has one, or else 0;
     /// where loops are unrolled, that is only its first try.
     fn choice(&mut self, name: &str, model: Option<&str>, ty: Scalar) -> Value<Term> {
-        let mut named = |name: &str| Value { poison: Term::FALSE, ..self.unknown(name, ty, &[], objects::foreign) };
+        let mut named =
+            |name: &str| Value { poison: Term::FALSE, ..self.unknown(name, ty, &[], objects::foreign) };
         let (own, guess) = (named(name), model.map(&mut named));
         let guess = guess.unwrap_or_else(|| self.constant(ty, 0, Term::FALSE));
         match (self.side, &self.plan) {
@@ -80,7 +109,8 @@ impl Executor<'_, '_, '_> {
             _ => {
                 self.behaviour.choices.push(Choice { unknown: own.bits, guess: guess.bits });
                 if ty == Scalar::Pointer {
-                    let unknown = self.world.terms.unknown(&format!("object of {name}"), plain(OBJECT_BITS), &[]);
+                    let unknown =
+                        self.world.terms.unknown(&format!("object of {name}"), plain(OBJECT_BITS), &[]);
                     self.behaviour.choices.push(Choice { unknown, guess: object_of(&guess) });
                 }
                 own
@@ -100,7 +130,9 @@ impl Executor<'_, '_, '_> {
                 let width = terms.bits(operands[operands.len() - 1].bits);
                 return total(terms.apply(primitive, width, step.ty.width(), &bits()));
             }
-            &Action::Arithmetic(operation) => return total(terms.arithmetic(operation, function[step.operands[0]].ty, step.ty, &bits())),
+            &Action::Arithmetic(operation) => {
+                return total(terms.arithmetic(operation, function[step.operands[0]].ty, step.ty, &bits()));
+            }
             Action::IsPoison => return total(operands[0].poison),
             Action::Require => {
                 let fails = terms.implies(operands[0].bits, operands[0].poison);
@@ -115,30 +147,50 @@ impl Executor<'_, '_, '_> {
         Ok(None)
     }
 
-    fn op(&mut self, lane: Lane, op: OpId, flags: Flags, operands: &[Value<Term>]) -> Result<Value<Term>, Stuck> {
+    fn op(
+        &mut self,
+        lane: Lane,
+        op: OpId,
+        flags: Flags,
+        operands: &[Value<Term>],
+    ) -> Result<Value<Term>, Stuck> {
         let (step, definition) = (&self.function[lane], self.pair.library.op(op));
-        let operand_types: Vec<Scalar> = step.operands.iter().map(|&operand| self.function[operand].ty).collect();
-        let types = definition.instantiate(&operand_types, step.ty).ok_or_else(|| format!("`{}` is ill typed", definition.name()))?;
+        let operand_types: Vec<Scalar> =
+            step.operands.iter().map(|&operand| self.function[operand].ty).collect();
+        let types = definition
+            .instantiate(&operand_types, step.ty)
+            .ok_or_else(|| format!("`{}` is ill typed", definition.name()))?;
         if step.ty != Scalar::Pointer && operand_types.contains(&Scalar::Pointer) {
             self.see_addresses(operands);
         }
-        let choice = definition.choice_type(Sort::Fixed(step.ty)).map(|sort| self.choice_of(lane, op, operands, sort.resolve(&[])));
-        let flags: Vec<Term> = (0..definition.flags().len()).map(|bit| Term(u32::from(flags >> bit & 1))).collect();
+        let choice = definition
+            .choice_type(Sort::Fixed(step.ty))
+            .map(|sort| self.choice_of(lane, op, operands, sort.resolve(&[])));
+        let flags: Vec<Term> =
+            (0..definition.flags().len()).map(|bit| Term(u32::from(flags >> bit & 1))).collect();
         let outcome = definition.evaluate(self.world.terms, &types, &flags, operands, choice.as_ref());
         self.fault(outcome.undefined);
         Ok(outcome.value)
     }
 
     fn choice_of(&mut self, lane: Lane, op: OpId, operands: &[Value<Term>], ty: Scalar) -> Value<Term> {
-        let name = |side: Side, lane: Lane| format!("choice {} of the {side:?} in round {}", lane.0, self.round).to_lowercase();
+        let name = |side: Side, lane: Lane| {
+            format!("choice {} of the {side:?} in round {}", lane.0, self.round).to_lowercase()
+        };
         if self.side == Side::Target {
             return self.choice(&name(Side::Target, lane), None, ty);
         }
         // In an induction, a choice inside a loop is a new one in each round.
-        let loop_around = |side: Side, lane: Lane| self.pair[side].flow.loop_around(self.pair[side].blocks[lane.index()]?);
-        let is_in_step = |partner: &Lane| matches!(self.plan, Plan::Unroll(_)) || loop_around(Side::Target, *partner) == loop_around(Side::Source, lane);
-        let partner = self.code.partners[lane.index()].filter(is_in_step).map(|partner| name(Side::Target, partner));
-        let (own, mut key) = (name(Side::Source, lane), (op, operands.iter().map(|operand| operand.bits).collect::<Vec<_>>()));
+        let loop_around =
+            |side: Side, lane: Lane| self.pair[side].flow.loop_around(self.pair[side].blocks[lane.index()]?);
+        let is_in_step = |partner: &Lane| {
+            matches!(self.plan, Plan::Unroll(_))
+                || loop_around(Side::Target, *partner) == loop_around(Side::Source, lane)
+        };
+        let partner =
+            self.code.partners[lane.index()].filter(is_in_step).map(|partner| name(Side::Target, partner));
+        let (own, mut key) =
+            (name(Side::Source, lane), (op, operands.iter().map(|operand| operand.bits).collect::<Vec<_>>()));
         if self.pair.library.op(op).is_commutative() {
             key.1.sort_unstable();
         }

@@ -26,7 +26,12 @@ pub(super) struct Unrolled<'a> {
 
 impl<'t> World<'t> {
     pub fn new(terms: &'t mut Terms) -> Self {
-        Self { objects: Objects::new(terms), terms, histories: Histories::default(), shared_locals: Vec::new() }
+        Self {
+            objects: Objects::new(terms),
+            terms,
+            histories: Histories::default(),
+            shared_locals: Vec::new(),
+        }
     }
 }
 
@@ -35,15 +40,25 @@ impl<'a> Unrolled<'a> {
         let mut world = World::new(terms);
         let mut source = Executor::run(pair, Side::Source, &mut world, Plan::Unroll(bound), deadline)?;
         let mut target = Executor::run(pair, Side::Target, &mut world, Plan::Unroll(bound), deadline)?;
-        let mut comparison = Comparison { pair, world: &mut world, obligations: Vec::new(), is_defined: Term::TRUE, context: Term::TRUE };
+        let mut comparison = Comparison {
+            pair,
+            world: &mut world,
+            obligations: Vec::new(),
+            is_defined: Term::TRUE,
+            context: Term::TRUE,
+        };
         let (theirs, ours) = (source.segments.entry(0).or_default(), target.segments.entry(0).or_default());
         comparison.segments(theirs, ours);
         comparison.touches(theirs, ours);
         let obligations = comparison.obligations;
         let terms = &mut *world.terms;
-        let (overruns, is_undefined) = (terms.any(source.overruns.iter().chain(&target.overruns).copied()), terms.any(theirs.faults.iter().copied()));
+        let (overruns, is_undefined) = (
+            terms.any(source.overruns.iter().chain(&target.overruns).copied()),
+            terms.any(theirs.faults.iter().copied()),
+        );
         let overruns = terms.unless(overruns, is_undefined);
-        let mut suspicions: Vec<_> = pair.general_suspicion().map(|reason| (Term::TRUE, reason)).into_iter().collect();
+        let mut suspicions: Vec<_> =
+            pair.general_suspicion().map(|reason| (Term::TRUE, reason)).into_iter().collect();
         suspicions.extend(source.suspicions.iter().chain(&target.suspicions).cloned());
         let globals = pair.source.function.globals.len() + pair.target.function.globals.len();
         let is_broken = promises::may_be_broken(terms, pair.source.function, &source, globals);
@@ -55,14 +70,25 @@ impl<'a> Unrolled<'a> {
             }
         }
         for &(object, reached) in source.escapes.iter().chain(&target.escapes) {
-            let mut ways: Vec<Term> = world.shared_locals.iter().map(|&shared| terms.equal(object, shared)).collect();
+            let mut ways: Vec<Term> =
+                world.shared_locals.iter().map(|&shared| terms.equal(object, shared)).collect();
             let is_local = super::objects::is_local(terms, object);
             ways.push(terms.not(is_local));
             let is_matched = terms.any(ways);
-            suspicions.push((terms.unless(reached, is_matched), "an object on the stack escapes that the other side has no match for".to_owned()));
+            suspicions.push((
+                terms.unless(reached, is_matched),
+                "an object on the stack escapes that the other side has no match for".to_owned(),
+            ));
         }
         let assumptions = world.objects.all_assumptions(terms);
-        Ok(Self { behaviours: [source, target], objects: world.objects, obligations, overruns, suspicions, assumptions })
+        Ok(Self {
+            behaviours: [source, target],
+            objects: world.objects,
+            obligations,
+            overruns,
+            suspicions,
+            assumptions,
+        })
     }
 
     fn problem(&self, terms: &mut Terms, goals: impl Iterator<Item = Term>, condition: Term) -> Problem {
@@ -74,14 +100,19 @@ impl<'a> Unrolled<'a> {
     /// Anything that stands in the way of a proof, within the bound or with it.
     pub fn any_failure(&self, terms: &mut Terms, counts_overruns: bool) -> Problem {
         let (is_within, beyond) = (terms.not(self.overruns), counts_overruns.then_some(self.overruns));
-        let goals: Vec<Term> = self.obligations.iter().map(|obligation| terms.and(obligation.goal, is_within)).collect();
+        let goals: Vec<Term> =
+            self.obligations.iter().map(|obligation| terms.and(obligation.goal, is_within)).collect();
         self.problem(terms, goals.into_iter().chain(beyond), Term::TRUE)
     }
 
     /// A failure that is beyond doubt.
     pub fn certain_failure(&self, terms: &mut Terms) -> Problem {
-        let is_suspect = terms.any(self.suspicions.iter().map(|suspicion| suspicion.0).chain([self.overruns]));
-        let (certain, is_clear) = (self.obligations.iter().filter(|it| !matches!(it.failure, Failure::Doubt(_))), terms.not(is_suspect));
+        let is_suspect =
+            terms.any(self.suspicions.iter().map(|suspicion| suspicion.0).chain([self.overruns]));
+        let (certain, is_clear) = (
+            self.obligations.iter().filter(|it| !matches!(it.failure, Failure::Doubt(_))),
+            terms.not(is_suspect),
+        );
         self.problem(terms, certain.map(|obligation| obligation.goal), is_clear)
     }
 }

@@ -6,7 +6,9 @@
 
 use std::time::{Duration, Instant};
 
-use egret_rules::{Expr, Fact, Field, Input, Library, Rule, Scalar, Sort, Term as Pattern, TermKind, VariableKind};
+use egret_rules::{
+    Expr, Fact, Field, Input, Library, Rule, Scalar, Sort, Term as Pattern, TermKind, VariableKind,
+};
 
 use super::instance::Instance;
 use crate::solve::{Answer, Effort, Solver};
@@ -23,7 +25,11 @@ const MAX_MATCHES: usize = 64;
 /// The first of `others` that fires wherever `rule` does, with the same result. All are of `library`,
 /// or of one with the same ops. Guards and constants are compared at widths up to 64 that are powers
 /// of two, and at 3.
-pub fn covering_rule<'a>(library: &Library, rule: &Rule, others: impl IntoIterator<Item = &'a Rule>) -> Option<&'a Rule> {
+pub fn covering_rule<'a>(
+    library: &Library,
+    rule: &Rule,
+    others: impl IntoIterator<Item = &'a Rule>,
+) -> Option<&'a Rule> {
     others.into_iter().find(|general| {
         let pair = Pair { library, general, special: rule };
         let same_root = matches!((&general.left().kind, &rule.left().kind), (TermKind::Op { op: a, .. }, TermKind::Op { op: b, .. }) if a == b);
@@ -72,16 +78,26 @@ fn is_same(a: &Pattern, b: &Pattern) -> bool {
         (TermKind::Variable(a), TermKind::Variable(b)) => a == b,
         (TermKind::Constant(a), TermKind::Constant(b)) => a == b,
         (TermKind::Poison, TermKind::Poison) => true,
-        (TermKind::Op { op: a, flags: ours, .. }, TermKind::Op { op: b, flags: theirs, .. }) => a == b && ours == theirs,
+        (TermKind::Op { op: a, flags: ours, .. }, TermKind::Op { op: b, flags: theirs, .. }) => {
+            a == b && ours == theirs
+        }
         _ => false,
     };
     heads && a.sort == b.sort && a.operands().iter().zip(b.operands()).all(|(a, b)| is_same(a, b))
 }
 
 impl<'a> Pair<'a> {
-    fn matches(&self, general: &'a Pattern, special: &'a Pattern, is_left: bool, mut found: Match<'a>) -> Vec<Match<'a>> {
+    fn matches(
+        &self,
+        general: &'a Pattern,
+        special: &'a Pattern,
+        is_left: bool,
+        mut found: Match<'a>,
+    ) -> Vec<Match<'a>> {
         let fits = match general.sort {
-            Sort::Variable(number) => *found.types[usize::from(number)].get_or_insert(special.sort) == special.sort,
+            Sort::Variable(number) => {
+                *found.types[usize::from(number)].get_or_insert(special.sort) == special.sort
+            }
             fixed => fixed == special.sort,
         };
         let agrees = fits
@@ -95,11 +111,17 @@ impl<'a> Pair<'a> {
                     true
                 }
                 (TermKind::Poison, TermKind::Poison) => true,
-                (TermKind::Op { op, flags: ours, .. }, TermKind::Op { op: other, flags: theirs, .. }) if op == other => {
-                    let flag = |flags: &'a [(usize, Expr)], wanted| flags.iter().find(|it| it.0 == wanted).map(|it| &it.1);
+                (TermKind::Op { op, flags: ours, .. }, TermKind::Op { op: other, flags: theirs, .. })
+                    if op == other =>
+                {
+                    let flag = |flags: &'a [(usize, Expr)], wanted| {
+                        flags.iter().find(|it| it.0 == wanted).map(|it| &it.1)
+                    };
                     for (number, set) in if is_left { ours } else { theirs } {
                         match (is_left, flag(theirs, *number)) {
-                            (true, None) if set.kind == egret_rules::ExprKind::Literal(1) => return Vec::new(),
+                            (true, None) if set.kind == egret_rules::ExprKind::Literal(1) => {
+                                return Vec::new();
+                            }
                             (true, None) => {}
                             (true, Some(other)) => {
                                 bind(set, other, &mut found);
@@ -108,17 +130,34 @@ impl<'a> Pair<'a> {
                             (false, _) => found.conditions.push(Condition::Keeps(flag(ours, *number), set)),
                         }
                     }
-                    return self.operands(general, special, self.library.op(*op).is_commutative(), is_left, found);
+                    return self.operands(
+                        general,
+                        special,
+                        self.library.op(*op).is_commutative(),
+                        is_left,
+                        found,
+                    );
                 }
                 _ => false,
             };
         if agrees { vec![found] } else { Vec::new() }
     }
 
-    fn operands(&self, general: &'a Pattern, special: &'a Pattern, commutes: bool, is_left: bool, found: Match<'a>) -> Vec<Match<'a>> {
+    fn operands(
+        &self,
+        general: &'a Pattern,
+        special: &'a Pattern,
+        commutes: bool,
+        is_left: bool,
+        found: Match<'a>,
+    ) -> Vec<Match<'a>> {
         let in_order = |theirs: Vec<&'a Pattern>| {
             general.operands().iter().zip(theirs).fold(vec![found.clone()], |so_far, (ours, theirs)| {
-                so_far.into_iter().flat_map(|it| self.matches(ours, theirs, is_left, it)).take(MAX_MATCHES).collect()
+                so_far
+                    .into_iter()
+                    .flat_map(|it| self.matches(ours, theirs, is_left, it))
+                    .take(MAX_MATCHES)
+                    .collect()
             })
         };
         let mut all = in_order(special.operands().iter().collect());
@@ -131,14 +170,21 @@ impl<'a> Pair<'a> {
     fn follows(&self, found: &Match) -> bool {
         let mut combinations = vec![Vec::new()];
         for kinds in self.special.type_variables() {
-            let pool = WIDTHS.map(Scalar::Int).into_iter().chain([Scalar::Float(egret_rules::Format::Single), Scalar::Pointer]);
-            let admitted = pool.filter(|&scalar| kinds.admits(scalar) && scalar.width() <= self.special.max_width());
-            combinations = admitted.flat_map(|last| combinations.iter().map(move |front| [front, &[last][..]].concat())).collect();
+            let pool = WIDTHS
+                .map(Scalar::Int)
+                .into_iter()
+                .chain([Scalar::Float(egret_rules::Format::Single), Scalar::Pointer]);
+            let admitted =
+                pool.filter(|&scalar| kinds.admits(scalar) && scalar.width() <= self.special.max_width());
+            combinations = admitted
+                .flat_map(|last| combinations.iter().map(move |front| [front, &[last][..]].concat()))
+                .collect();
         }
         let mut solver = Solver::new(Instant::now() + TIME, false);
         combinations.iter().all(|types| {
             let mut terms = Terms::new();
-            self.gap(&mut terms, found, types).is_some_and(|gap| matches!(solver.find(&mut terms, gap, Effort::QUICK), Answer::Impossible))
+            self.gap(&mut terms, found, types)
+                .is_some_and(|gap| matches!(solver.find(&mut terms, gap, Effort::QUICK), Answer::Impossible))
         })
     }
 
@@ -148,12 +194,20 @@ impl<'a> Pair<'a> {
         if !special.left().is_well_typed(library, types) || !special.right().is_well_typed(library, types) {
             return Some(Term::FALSE);
         }
-        let general_types: Vec<Scalar> = found.types.iter().map(|sort| Some((*sort)?.resolve(types))).collect::<Option<_>>()?;
-        if !self.general.type_variables().iter().zip(&general_types).all(|(kinds, &scalar)| kinds.admits(scalar)) {
+        let general_types: Vec<Scalar> =
+            found.types.iter().map(|sort| Some((*sort)?.resolve(types))).collect::<Option<_>>()?;
+        if !self
+            .general
+            .type_variables()
+            .iter()
+            .zip(&general_types)
+            .all(|(kinds, &scalar)| kinds.admits(scalar))
+        {
             return None;
         }
         let (unknowns, facts) = (Instance { library, rule: special, types }.unknowns(terms), special.facts());
-        let fact_of = |fact: Fact, variable| Some(unknowns.facts[facts.iter().position(|&it| it == (fact, variable))?]);
+        let fact_of =
+            |fact: Fact, variable| Some(unknowns.facts[facts.iter().position(|&it| it == (fact, variable))?]);
         let theirs = |terms: &mut Terms, expr: &Expr| {
             expr.evaluate(terms, types, Field::Bits, &|_, input, _| match input {
                 Input::Fact(fact, variable) => fact_of(fact, variable).unwrap_or(Term::FALSE),
@@ -164,23 +218,32 @@ impl<'a> Pair<'a> {
         // Of a flag or a fact that the special rule does not ask about, nothing is known.
         let ours = |terms: &mut Terms, expr: &Expr| {
             expr.evaluate(terms, &general_types, Field::Bits, &|terms, input, _| {
-                let (Input::Variable(variable) | Input::Fact(_, variable)) = input else { return Term::FALSE };
+                let (Input::Variable(variable) | Input::Fact(_, variable)) = input else {
+                    return Term::FALSE;
+                };
                 let known = match (input, found.variables[variable]) {
                     (Input::Variable(_), Some(Bound::Number(expr))) => Some(theirs(terms, expr)),
-                    (Input::Fact(fact, _), Some(Bound::Term(Pattern { kind: TermKind::Variable(other), .. }))) => fact_of(fact, *other),
+                    (
+                        Input::Fact(fact, _),
+                        Some(Bound::Term(Pattern { kind: TermKind::Variable(other), .. })),
+                    ) => fact_of(fact, *other),
                     _ => None,
                 };
                 let declared = &self.general.variables()[variable];
-                let is_truth = declared.kind == VariableKind::Flag || matches!(input, Input::Fact(Fact::NeverPoison, _));
+                let is_truth =
+                    declared.kind == VariableKind::Flag || matches!(input, Input::Fact(Fact::NeverPoison, _));
                 let width = if is_truth { 1 } else { declared.sort.resolve(&general_types).width() };
                 known.unwrap_or_else(|| terms.unknown(&format!("{input:?}"), crate::term::plain(width), &[]))
             })
         };
         let mut required: Vec<Term> = self.general.guards().iter().map(|guard| ours(terms, guard)).collect();
         for &condition in &found.conditions {
-            let (Condition::Same(_, second) | Condition::Keeps(_, second) | Condition::Needs(_, second)) = condition;
+            let (Condition::Same(_, second) | Condition::Keeps(_, second) | Condition::Needs(_, second)) =
+                condition;
             let first = match condition {
-                Condition::Same(first, _) | Condition::Keeps(Some(first), _) | Condition::Needs(first, _) => ours(terms, first),
+                Condition::Same(first, _) | Condition::Keeps(Some(first), _) | Condition::Needs(first, _) => {
+                    ours(terms, first)
+                }
                 Condition::Keeps(None, _) => Term::FALSE,
             };
             let second = theirs(terms, second);
@@ -190,7 +253,8 @@ impl<'a> Pair<'a> {
                 Condition::Needs(..) => terms.implies(first, second),
             });
         }
-        let (applies, required) = (special.evaluate(library, terms, types, &unknowns)?.applies, terms.all(required));
+        let (applies, required) =
+            (special.evaluate(library, terms, types, &unknowns)?.applies, terms.all(required));
         Some(terms.unless(applies, required))
     }
 }

@@ -1,7 +1,10 @@
 //! A rule at given types, as questions for the solver.
 
 use egret_rules::Primitive::Eq;
-use egret_rules::{Assignment, CHOICE_TYPE, Domain, Evaluation, Fact, Library, Rule, Scalar, Sort, TermKind, Value, VariableKind};
+use egret_rules::{
+    Assignment, CHOICE_TYPE, Domain, Evaluation, Fact, Library, Rule, Scalar, Sort, TermKind, Value,
+    VariableKind,
+};
 
 use crate::solve::{Choice, Problem};
 use crate::term::{Role, Term, Terms, plain};
@@ -34,15 +37,18 @@ impl Instance<'_> {
             Value {
                 bits: field("", Role::Value(scalar)),
                 poison: if may_be_poison { field(" is poison", Role::Exception) } else { Term::FALSE },
-                provenance: (scalar == Scalar::Pointer).then(|| Box::new([" object", " start", " end"].map(|it| field(it, plain(64))))),
+                provenance: (scalar == Scalar::Pointer)
+                    .then(|| Box::new([" object", " start", " end"].map(|it| field(it, plain(64))))),
             }
         };
         let declared = self.rule.variables();
-        let variables = declared.iter().map(|it| value(&it.name, it.sort, it.kind == VariableKind::Value)).collect();
+        let variables =
+            declared.iter().map(|it| value(&it.name, it.sort, it.kind == VariableKind::Value)).collect();
         let choice = |(position, sort)| value(&format!("choice of term {position}"), sort, false);
         let choices = self.rule.choices(self.library).into_iter().map(choice).collect();
         let fact = |(fact, variable): (Fact, usize)| {
-            let sort = if fact == Fact::NeverPoison { Sort::Fixed(Scalar::BOOL) } else { declared[variable].sort };
+            let sort =
+                if fact == Fact::NeverPoison { Sort::Fixed(Scalar::BOOL) } else { declared[variable].sort };
             value(&format!("({} {})", fact.name(), declared[variable].name), sort, false).bits
         };
         Assignment { variables, choices, facts: self.rule.facts().into_iter().map(fact).collect() }
@@ -52,14 +58,21 @@ impl Instance<'_> {
         let unknowns = self.unknowns(terms);
         let evaluation = self.rule.evaluate(self.library, terms, self.types, &unknowns)?;
         let goals = self.goals(terms, question, &evaluation);
-        let choices = if question == Question::Violation { self.float_choices(terms, &unknowns) } else { Vec::new() };
+        let choices =
+            if question == Question::Violation { self.float_choices(terms, &unknowns) } else { Vec::new() };
         Some(Problem { goals, choices, probes: Vec::new() })
     }
 
-    pub fn goals<D: Domain>(&self, domain: &mut D, question: Question, evaluation: &Evaluation<D::Bits>) -> Vec<D::Bits> {
+    pub fn goals<D: Domain>(
+        &self,
+        domain: &mut D,
+        question: Question,
+        evaluation: &Evaluation<D::Bits>,
+    ) -> Vec<D::Bits> {
         use egret_rules::Primitive::{And, Not};
         let Evaluation { applies, left, right, .. } = evaluation;
-        let mut differences = vec![(self.rule.left().sort.resolve(self.types).width(), &left.value.bits, &right.value.bits)];
+        let mut differences =
+            vec![(self.rule.left().sort.resolve(self.types).width(), &left.value.bits, &right.value.bits)];
         if let (Some(left), Some(right)) = (&left.value.provenance, &right.value.provenance) {
             differences.extend(left.iter().zip(&**right).map(|(left, right)| (64, left, right)));
         }
@@ -91,7 +104,9 @@ impl Instance<'_> {
     fn float_choices(&self, terms: &mut Terms, unknowns: &Assignment<Term>) -> Vec<Choice> {
         let (all, first_right) = (self.rule.terms(), self.rule.left().postorder().len());
         let float_op = |((position, _), value): ((usize, Sort), &Value<Term>)| match all[position].kind {
-            TermKind::Op { op, .. } if self.library.op(op).has_float_choice() => Some((position, op, value.bits)),
+            TermKind::Op { op, .. } if self.library.op(op).has_float_choice() => {
+                Some((position, op, value.bits))
+            }
             _ => None,
         };
         let choices = self.rule.choices(self.library).into_iter().zip(&unknowns.choices).filter_map(float_op);

@@ -24,7 +24,11 @@ pub(super) struct Masks {
 impl Masks {
     pub fn new(terms: &mut Terms, count: usize, carrier: u32) -> Self {
         let mask = |variable| {
-            let seed = terms.unknown(&format!("its highest bit is the top bit of type {variable}"), plain(carrier), &[]);
+            let seed = terms.unknown(
+                &format!("its highest bit is the top bit of type {variable}"),
+                plain(carrier),
+                &[],
+            );
             let start = terms.with(Or, seed, 1);
             (0..carrier.next_power_of_two().ilog2()).fold(start, |smeared, stage| {
                 let shifted = terms.with(Lshr, smeared, 1 << stage);
@@ -42,10 +46,17 @@ impl Masks {
     pub fn translate(&self, terms: &mut Terms, problem: &Problem) -> Option<Problem> {
         let mut carried: FxHashMap<Term, Term> = FxHashMap::default();
         for term in terms.cone(&problem.goals) {
-            let operands: Vec<Word> = terms[term].operands.iter().map(|it| Word { bits: carried[it], width: terms.bits(*it) }).collect();
+            let operands: Vec<Word> = terms[term]
+                .operands
+                .iter()
+                .map(|it| Word { bits: carried[it], width: terms.bits(*it) })
+                .collect();
             carried.insert(term, self.carry(terms, term, &operands)?);
         }
-        Some(Problem { goals: problem.goals.iter().map(|goal| carried[goal]).collect(), ..Problem::default() })
+        Some(Problem {
+            goals: problem.goals.iter().map(|goal| carried[goal]).collect(),
+            ..Problem::default()
+        })
     }
 
     fn mask(&self, width: u32) -> Option<Term> {
@@ -80,7 +91,9 @@ impl Masks {
         let top = Self::top_bit(terms, mask);
         let digits: Vec<Term> = (0..8)
             .map(|digit| {
-                let places = (0..self.carrier).filter(|place| (place + 1) >> digit & 1 == 1).fold(0, |all, place| all | 1u128 << place);
+                let places = (0..self.carrier)
+                    .filter(|place| (place + 1) >> digit & 1 == 1)
+                    .fold(0, |all, place| all | 1u128 << place);
                 let places = terms.number(self.carrier, places.into());
                 Self::has_any(terms, top, places)
             })
@@ -100,7 +113,9 @@ impl Masks {
                 return Some(terms.unknown(&format!("{} (carried)", terms.name(symbol)), plain(width), &[]));
             }
             _ if node.width < STAND_IN && operands.iter().all(|word| word.width < STAND_IN) => {
-                return Some(self.compare_widths(terms, term).unwrap_or_else(|| terms.with_operands(term, &bits)));
+                return Some(
+                    self.compare_widths(terms, term).unwrap_or_else(|| terms.with_operands(term, &bits)),
+                );
             }
             (Op::Primitive(primitive), Some(&a), Some(&b)) => (primitive, a, b),
             _ => return None,
@@ -122,7 +137,8 @@ impl Masks {
             }
             Ctlz => {
                 let (word, beyond) = (self.unsigned(terms, a), terms.not(self.mask(a.width)?));
-                let [all, spare] = [(Ctlz, word), (Ctpop, beyond)].map(|(count, word)| terms.build(Op::Primitive(count), &[word], width));
+                let [all, spare] = [(Ctlz, word), (Ctpop, beyond)]
+                    .map(|(count, word)| terms.build(Op::Primitive(count), &[word], width));
                 return Some(terms.binary(Sub, all, spare));
             }
             Cttz => {
@@ -141,8 +157,13 @@ impl Masks {
 
     /// Widths are in the order of their masks, which is much cheaper to ask.
     fn compare_widths(&self, terms: &mut Terms, term: Term) -> Option<Term> {
-        let (&Op::Primitive(order @ (Ult | Eq)), &[a, b]) = (&terms[term].op, &terms[term].operands[..]) else { return None };
-        let (&Op::Width(first), &Op::Width(second), 8..) = (&terms[a].op, &terms[b].op, terms.bits(a)) else { return None };
+        let (&Op::Primitive(order @ (Ult | Eq)), &[a, b]) = (&terms[term].op, &terms[term].operands[..])
+        else {
+            return None;
+        };
+        let (&Op::Width(first), &Op::Width(second), 8..) = (&terms[a].op, &terms[b].op, terms.bits(a)) else {
+            return None;
+        };
         Some(terms.binary(order, self.mask(first)?, self.mask(second)?))
     }
 }

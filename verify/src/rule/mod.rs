@@ -7,6 +7,7 @@ mod instance;
 mod masks;
 mod mend;
 mod replay;
+mod sequence;
 
 use egret_rules::{Argument, Format, Library, Proof, Relation, Rule, Scalar, Scope};
 
@@ -14,8 +15,9 @@ pub use cover::covering_rule;
 use instance::{Instance, Question};
 use masks::{Masks, stand_ins};
 
-use crate::inquiry::{Finding, Inquiry, Options, Verdict};
+use crate::inquiry::{Finding, Inquiry, Options, Verdict, joined};
 use crate::solve::{Answer, Effort, LEAST_SYMBOLIC};
+use crate::term::Term;
 
 /// These come before any argument for all widths, since they take next to no time.
 const NARROW: u32 = 4;
@@ -30,13 +32,14 @@ type Stop = Verdict<Proof>;
 
 /// Proves one rule of `library`.
 pub fn prove(library: &Library, rule: &Rule, options: Options) -> Finding<Proof> {
-    let may_be_equal = rule.keeps_all_variables() && !rule.has_floats();
+    let may_be_equal = rule.keeps_all_variables() && !rule.is_directed(library);
     prove_at_best(library, rule, if may_be_equal { Relation::Equal } else { Relation::Refines }, options)
 }
 
 fn prove_at_best(library: &Library, rule: &Rule, relation: Relation, options: Options) -> Finding<Proof> {
     let proof = Proof { relation, scope: Scope::default(), argument: Argument::EachType };
-    let mut prover = Prover { library, rule, inquiry: Inquiry::new(options), proof, applies: false, is_well_typed: false };
+    let mut prover =
+        Prover { library, rule, inquiry: Inquiry::new(options), proof, applies: false, is_well_typed: false };
     let mut verdict = prover.run().err().unwrap_or(Verdict::Proved(prover.proof));
     if let (Verdict::Refuted(example), true) = (&mut verdict, options.explain) {
         example.mends = mend::suggest(library, rule, &prover.inquiry);
@@ -68,7 +71,9 @@ struct Prover<'a> {
 impl Prover<'_> {
     fn run(&mut self) -> Result<(), Stop> {
         let (rule, variables) = (self.rule, self.rule.type_variables());
-        let integers = |widths: Vec<u32>| widths.into_iter().filter(|&it| it <= rule.max_width()).filter_map(Scalar::int);
+        let integers = |widths: Vec<u32>| {
+            widths.into_iter().filter(|&it| it <= rule.max_width()).filter_map(Scalar::int)
+        };
         let is_wanted = |scalar: &Scalar| variables.iter().any(|kinds| kinds.admits(*scalar));
         let formats = Format::ALL.map(Scalar::Float).into_iter().filter(|it| it.width() <= rule.max_width());
         let listed = integers(listed_widths(variables.len())).chain(integers(vec![128])).chain(formats);
@@ -89,17 +94,23 @@ impl Prover<'_> {
         suspects.iter().try_for_each(|types| self.prove_instance(types, Effort::FULL))?;
         match (self.applies, self.is_well_typed) {
             (true, _) => Ok(()),
-            (_, true) => Err(Verdict::Unknown(format!("its guard can never hold, at {}", self.proof.scope.describe()))),
-            _ => Err(Verdict::Unknown(format!("its sides are never both well typed, at {}", self.proof.scope.describe()))),
+            (_, true) => {
+                Err(Verdict::Unknown(format!("its guard can never hold, at {}", self.proof.scope.describe())))
+            }
+            _ => Err(Verdict::Unknown(format!(
+                "its sides are never both well typed, at {}",
+                self.proof.scope.describe()
+            ))),
         }
     }
 
     /// Puts every width in the scope if one query can. Returns widths at which that query failed.
     fn prove_all_widths(&mut self) -> Result<Option<Vec<Scalar>>, Stop> {
         let (rule, variables) = (self.rule, self.rule.type_variables());
-        let only_integers = variables.iter().all(|kinds| !kinds.admits(Scalar::Pointer)) || variables.len() == 1;
+        let only_integers =
+            variables.iter().all(|kinds| !kinds.admits(Scalar::Pointer)) || variables.len() == 1;
         let has_widths = !variables.is_empty() && variables.iter().all(|kinds| kinds.admits(Scalar::BOOL));
-        if !has_widths || !only_integers || rule.has_floats() || self.inquiry.options.only_z3 {
+        if !has_widths || !only_integers || rule.is_directed(self.library) || self.inquiry.options.only_z3 {
             return Ok(None);
         }
         let argument = match self.ask_with_masks(Question::Violation) {
@@ -116,7 +127,8 @@ impl Prover<'_> {
             match self.ask_with_masks(Question::Inequality) {
                 Ok(_) => {}
                 Err(Some(_)) => self.proof.relation = Relation::Refines,
-                Err(None) if argument == Argument::Integers && self.ask_in_integers(Question::Inequality) => {}
+                Err(None) if argument == Argument::Integers && self.ask_in_integers(Question::Inequality) => {
+                }
                 Err(None) => return Ok(None),
             }
         }
@@ -133,7 +145,8 @@ impl Prover<'_> {
         let types = stand_ins(self.rule.type_variables().len());
         let instance = Instance { library: self.library, rule: self.rule, types: &types };
         let pose = |terms: &mut _| {
-            let (problem, masks) = (instance.pose(terms, question)?, Masks::new(terms, types.len(), instance.rule.max_width()));
+            let (problem, masks) =
+                (instance.pose(terms, question)?, Masks::new(terms, types.len(), instance.rule.max_width()));
             Some((masks.translate(terms, &problem)?, masks))
         };
         let mut terms = self.inquiry.terms();
@@ -143,7 +156,9 @@ impl Prover<'_> {
             self.inquiry.record(&query_name("all-widths", question), &answer, |terms| Some(pose(terms)?.0));
         }
         match answer {
-            Answer::Impossible if problem.goals.iter().all(|&goal| goal == crate::term::Term::FALSE) => Ok(Argument::Algebra),
+            Answer::Impossible if problem.goals.iter().all(|&goal| goal == Term::FALSE) => {
+                Ok(Argument::Algebra)
+            }
             Answer::Impossible => Ok(Argument::SymbolicWidths),
             Answer::Found(model) => Err(Some(masks.types(&terms, &model))),
             Answer::Unknown => Err(None),
@@ -153,12 +168,19 @@ impl Prover<'_> {
     fn ask_in_integers(&mut self, question: Question) -> bool {
         let (types, mut terms) = (stand_ins(1), self.inquiry.terms());
         let instance = Instance { library: self.library, rule: self.rule, types: &types };
-        let problem = (self.rule.type_variables().len() == 1).then(|| instance.pose(&mut terms, question)).flatten();
-        let Some(scripts) = problem.and_then(|it| self.inquiry.solver.rule_out_in_integers(&mut terms, &it, AT_ONCE)) else {
+        let problem =
+            (self.rule.type_variables().len() == 1).then(|| instance.pose(&mut terms, question)).flatten();
+        let Some(scripts) =
+            problem.and_then(|it| self.inquiry.solver.rule_out_in_integers(&mut terms, &it, AT_ONCE))
+        else {
             return false;
         };
         for (script, part) in scripts.iter().zip(1..) {
-            self.inquiry.record_script(&query_name(&format!("integers-{part}"), question), &Answer::Impossible, script);
+            self.inquiry.record_script(
+                &query_name(&format!("integers-{part}"), question),
+                &Answer::Impossible,
+                script,
+            );
         }
         true
     }
@@ -172,10 +194,14 @@ impl Prover<'_> {
         let mut combinations = vec![Vec::new()];
         for kinds in self.rule.type_variables() {
             let admitted = pool.iter().filter(|&&scalar| kinds.admits(scalar));
-            let longer = admitted.flat_map(|&last| combinations.iter().map(move |front| [front, &[last][..]].concat()));
+            let longer = admitted
+                .flat_map(|&last| combinations.iter().map(move |front| [front, &[last][..]].concat()));
             combinations = longer.collect();
         }
-        combinations.iter().filter(|types| types.contains(&new)).try_for_each(|types| self.prove_instance(types, effort))?;
+        combinations
+            .iter()
+            .filter(|types| types.contains(&new))
+            .try_for_each(|types| self.prove_instance(types, effort))?;
         self.proof.scope.insert(new);
         Ok(())
     }
@@ -186,13 +212,34 @@ impl Prover<'_> {
             return Ok(());
         }
         self.is_well_typed = true;
-        let (instance, mut terms) = (Instance { library, rule, types }, self.inquiry.terms());
-        let names: Vec<String> = types.iter().map(Scalar::to_string).collect();
-        let mut ask = |inquiry: &mut Inquiry, question, effort| {
+        let (instance, names) =
+            (Instance { library, rule, types }, types.iter().map(Scalar::to_string).collect::<Vec<_>>());
+        let verdict = if rule.is_sequence() {
+            self.applies = self.applies || instance.sequence_may_apply(&self.inquiry);
+            instance.judge_sequence(&mut self.inquiry, &names.join("-"))
+        } else {
+            self.judge_terms(instance, &names.join("-"), effort)
+        };
+        let at = if types.is_empty() { String::new() } else { format!(" at {}", names.join(", ")) };
+        let so_far = if self.proof.scope == Scope::default() {
+            String::new()
+        } else {
+            format!("; it holds at {}", self.proof.scope)
+        };
+        match verdict {
+            Verdict::Proved(()) => Ok(()),
+            Verdict::Refuted(example) => Err(Verdict::Refuted(example)),
+            Verdict::Unknown(reason) => Err(Verdict::Unknown(format!("{reason}{at}{so_far}"))),
+        }
+    }
+
+    fn judge_terms(&mut self, instance: Instance, name: &str, effort: Effort) -> Verdict<()> {
+        let (mut terms, inquiry) = (self.inquiry.terms(), &mut self.inquiry);
+        let mut ask = |question, effort| {
             let Some(problem) = instance.pose(&mut terms, question) else { return Answer::Unknown };
             let answer = inquiry.solver.win(&mut terms, &problem, effort);
             if question != Question::Application {
-                inquiry.record(&query_name(&names.join("-"), question), &answer, |terms| instance.pose(terms, question));
+                inquiry.record(&query_name(name, question), &answer, |terms| instance.pose(terms, question));
             }
             match answer {
                 Answer::Found(model) if question == Question::Violation && inquiry.options.explain => {
@@ -201,25 +248,23 @@ impl Prover<'_> {
                 answer => answer,
             }
         };
-        self.applies = self.applies || !matches!(ask(&mut self.inquiry, Question::Application, Effort::QUICK), Answer::Impossible);
-        let answer = ask(&mut self.inquiry, Question::Violation, effort);
-        if let (Answer::Impossible, Relation::Equal) = (&answer, self.proof.relation)
-            && !matches!(ask(&mut self.inquiry, Question::Inequality, OPTIONAL), Answer::Impossible)
-        {
-            self.proof.relation = Relation::Refines;
-        }
-        let at = if types.is_empty() { String::new() } else { format!(" at {}", names.join(", ")) };
-        let so_far = if self.proof.scope == Scope::default() { String::new() } else { format!("; it holds at {}", self.proof.scope) };
-        match answer {
-            Answer::Impossible => Ok(()),
-            Answer::Found(model) => Err(instance.replay(&mut terms, &model)),
-            Answer::Unknown if self.inquiry.solver.is_late() => Err(Verdict::Unknown(format!("timed out{at}{so_far}"))),
-            Answer::Unknown => Err(Verdict::Unknown(format!("the solver gave up{at}{so_far}"))),
+        self.applies =
+            self.applies || !matches!(ask(Question::Application, Effort::QUICK), Answer::Impossible);
+        match ask(Question::Violation, effort) {
+            Answer::Found(model) => instance.replay(&mut terms, &model),
+            Answer::Unknown => Verdict::Unknown(self.inquiry.why_unknown()),
+            Answer::Impossible => {
+                if self.proof.relation == Relation::Equal
+                    && !matches!(ask(Question::Inequality, OPTIONAL), Answer::Impossible)
+                {
+                    self.proof.relation = Relation::Refines;
+                }
+                Verdict::Proved(())
+            }
         }
     }
 }
 
 fn query_name(types: &str, question: Question) -> String {
-    let parts = [types, if question == Question::Inequality { "converse" } else { "" }];
-    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("-")
+    joined(&[types, if question == Question::Inequality { "converse" } else { "" }])
 }

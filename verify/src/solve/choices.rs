@@ -35,8 +35,12 @@ pub(crate) struct Problem {
 impl Problem {
     /// The problem for another solver, which should find it unsatisfiable if it has no model.
     pub fn script(&self, terms: &mut Terms) -> String {
-        let (goal, universal) = (terms.any(self.goals.iter().copied()), self.choices.iter().map(|it| it.unknown).collect::<Vec<_>>());
-        let chosen: Vec<Term> = terms.cone(&[goal]).into_iter().filter(|term| universal.contains(term)).collect();
+        let (goal, universal) = (
+            terms.any(self.goals.iter().copied()),
+            self.choices.iter().map(|it| it.unknown).collect::<Vec<_>>(),
+        );
+        let chosen: Vec<Term> =
+            terms.cone(&[goal]).into_iter().filter(|term| universal.contains(term)).collect();
         let late = |&probe: &Term| {
             let function = terms.fresh_symbol(crate::term::plain(terms.bits(probe)));
             (probe, terms.apply_symbol(function, &chosen))
@@ -54,7 +58,14 @@ impl Problem {
         let unknowns: FxHashSet<Term> = self.choices.iter().map(|choice| choice.unknown).collect();
         let mut groups: Vec<(Term, FxHashSet<Term>)> = Vec::new();
         for &goal in self.goals.iter().filter(|&&goal| goal != Term::FALSE) {
-            let mut group = (goal, terms.cone(&[goal]).into_iter().filter(|term| unknowns.contains(term)).collect::<FxHashSet<_>>());
+            let mut group = (
+                goal,
+                terms
+                    .cone(&[goal])
+                    .into_iter()
+                    .filter(|term| unknowns.contains(term))
+                    .collect::<FxHashSet<_>>(),
+            );
             let own = group.1.clone();
             for (other, choices) in groups.extract_if(.., |other| !other.1.is_disjoint(&own)) {
                 group.0 = terms.or(other, group.0);
@@ -88,12 +99,14 @@ impl Solver {
 
     fn win_one(&mut self, terms: &mut Terms, problem: &Problem, goal: Term, effort: Effort) -> Answer {
         let cone = if problem.choices.is_empty() { Vec::new() } else { terms.cone(&[goal]) };
-        let choices: Vec<&Choice> = problem.choices.iter().filter(|choice| cone.binary_search(&choice.unknown).is_ok()).collect();
+        let choices: Vec<&Choice> =
+            problem.choices.iter().filter(|choice| cone.binary_search(&choice.unknown).is_ok()).collect();
         if choices.is_empty() {
             return self.find(terms, goal, effort);
         }
         let unknowns: Vec<Term> = choices.iter().map(|choice| choice.unknown).collect();
-        let first: FxHashMap<Term, Term> = choices.iter().map(|choice| (choice.unknown, choice.guess)).collect();
+        let first: FxHashMap<Term, Term> =
+            choices.iter().map(|choice| (choice.unknown, choice.guess)).collect();
         let (mut against_all, mut probed) = (terms.substitute(goal, &first), goal);
         for _ in 0..MAX_STRATEGIES {
             let mut model = match self.find(terms, against_all, effort) {
@@ -106,14 +119,20 @@ impl Solver {
                 Answer::Found(reply) => reply,
                 Answer::Unknown => break,
                 Answer::Impossible => {
-                    for (unknown, guess) in first.iter().filter_map(|(&it, &guess)| Some((terms.as_unknown(it)?, guess))) {
+                    for (unknown, guess) in
+                        first.iter().filter_map(|(&it, &guess)| Some((terms.as_unknown(it)?, guess)))
+                    {
                         model.set(unknown, model.evaluate(terms, guess));
                     }
                     return Answer::Found(model);
                 }
             };
             let strategy = generalise(terms, probed, &choices, model, &reply, problem);
-            let fresh_probes = problem.probes.iter().map(|&probe| (probe, terms.fresh(crate::term::plain(terms.bits(probe))))).collect();
+            let fresh_probes = problem
+                .probes
+                .iter()
+                .map(|&probe| (probe, terms.fresh(crate::term::plain(terms.bits(probe)))))
+                .collect();
             let again = terms.substitute(goal, &fresh_probes);
             probed = terms.or(probed, again);
             let against_it = terms.substitute(again, &strategy);
@@ -148,12 +167,22 @@ fn fixed(terms: &mut Terms, goal: Term, model: &Model, free: &[Term]) -> Term {
 }
 
 /// A strategy that defeats `model`, as `reply` does. Where it can, it names a term and not a number.
-fn generalise(terms: &mut Terms, goal: Term, choices: &[&Choice], mut model: Model, reply: &Model, problem: &Problem) -> FxHashMap<Term, Term> {
+fn generalise(
+    terms: &mut Terms,
+    goal: Term,
+    choices: &[&Choice],
+    mut model: Model,
+    reply: &Model,
+    problem: &Problem,
+) -> FxHashMap<Term, Term> {
     let symbols: Vec<_> = choices.iter().filter_map(|choice| terms.as_unknown(choice.unknown)).collect();
-    symbols.iter().for_each(|&symbol| model.set(symbol, reply.get(symbol, Vec::new()).cloned().unwrap_or_default()));
+    symbols
+        .iter()
+        .for_each(|&symbol| model.set(symbol, reply.get(symbol, Vec::new()).cloned().unwrap_or_default()));
     let guesses: Vec<Term> = choices.iter().map(|choice| choice.guess).collect();
     let mut evaluator = Evaluator::new(terms, &[&guesses[..], &[goal]].concat());
-    let mut too_late: FxHashSet<Term> = choices.iter().map(|choice| choice.unknown).chain(problem.probes.iter().copied()).collect();
+    let mut too_late: FxHashSet<Term> =
+        choices.iter().map(|choice| choice.unknown).chain(problem.probes.iter().copied()).collect();
     let mut candidates = Vec::new();
     for &term in evaluator.cone() {
         if terms[term].operands.iter().any(|operand| too_late.contains(operand)) {
@@ -164,9 +193,14 @@ fn generalise(terms: &mut Terms, goal: Term, choices: &[&Choice], mut model: Mod
     }
     let mut named = Vec::new();
     for (choice, &symbol) in choices.iter().zip(&symbols) {
-        let alike = candidates.iter().rev().copied().filter(|&term| terms.bits(term) == terms.bits(choice.unknown));
+        let alike =
+            candidates.iter().rev().copied().filter(|&term| terms.bits(term) == terms.bits(choice.unknown));
         let number = evaluator.run(&model).value(choice.unknown).clone();
-        let mut options: Vec<_> = [choice.guess].into_iter().chain(alike).map(|term| (term, evaluator.value(term).clone())).collect();
+        let mut options: Vec<_> = [choice.guess]
+            .into_iter()
+            .chain(alike)
+            .map(|term| (term, evaluator.value(term).clone()))
+            .collect();
         options[1..].sort_by_key(|(_, value)| *value != number);
         let works = options.into_iter().take(MAX_CANDIDATES).find(|(_, value)| {
             model.set(symbol, value.clone());
@@ -177,6 +211,8 @@ fn generalise(terms: &mut Terms, goal: Term, choices: &[&Choice], mut model: Mod
         }
         named.push((choice.unknown, works.map(|(term, _)| term), number));
     }
-    let settle = |(unknown, term, number): (Term, Option<Term>, _)| (unknown, term.unwrap_or_else(|| terms.number(terms.bits(unknown), number)));
+    let settle = |(unknown, term, number): (Term, Option<Term>, _)| {
+        (unknown, term.unwrap_or_else(|| terms.number(terms.bits(unknown), number)))
+    };
     named.into_iter().map(settle).collect()
 }

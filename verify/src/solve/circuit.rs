@@ -80,12 +80,16 @@ impl<G: Gates> Circuit<G> {
         let width = node.width as usize;
         Some(match node.op {
             Op::Constant(ref number) => (0..width).map(|bit| number.bit(bit as u64).into()).collect(),
-            Op::Symbol(symbol) if node.operands.is_empty() => (0..node.width).map(|bit| gates.0.input(symbol, bit)).collect(),
+            Op::Symbol(symbol) if node.operands.is_empty() => {
+                (0..node.width).map(|bit| gates.0.input(symbol, bit)).collect()
+            }
             Op::Extract(low) => operand(0)[low as usize..][..width].to_vec(),
             Op::Concat => [operand(1), operand(0)].concat(),
             Op::Primitive(Sext) => resized(operand(0), width, top(operand(0))),
             Op::Primitive(Ite) => gates.choose(operand(0)[0], operand(1), operand(2)),
-            Op::Primitive(primitive) => gates.primitive(primitive, operand(0), operand(node.operands.len() - 1)),
+            Op::Primitive(primitive) => {
+                gates.primitive(primitive, operand(0), operand(node.operands.len() - 1))
+            }
             Op::ReplaceNan(format) => {
                 let is_nan = gates.is_less(&constant(format.infinity(), width - 1), &operand(0)[..width - 1]);
                 gates.choose(is_nan, operand(1), operand(0))
@@ -113,9 +117,14 @@ impl<G: Gates> Words<'_, G> {
             Udiv => self.divide(a, b).0,
             Urem => self.divide(a, b).1,
             Sdiv | Srem => {
-                let (sizes, signs_differ) = ([a, b].map(|it| self.negate_if(top(it), it)), self.0.xor(top(a), top(b)));
+                let (sizes, signs_differ) =
+                    ([a, b].map(|it| self.negate_if(top(it), it)), self.0.xor(top(a), top(b)));
                 let (quotient, remainder) = self.divide(&sizes[0], &sizes[1]);
-                if primitive == Sdiv { self.negate_if(signs_differ, &quotient) } else { self.negate_if(top(a), &remainder) }
+                if primitive == Sdiv {
+                    self.negate_if(signs_differ, &quotient)
+                } else {
+                    self.negate_if(top(a), &remainder)
+                }
             }
             Shl => reversed(&self.shift_down(&reversed(a), b, LOW)),
             Lshr => self.shift_down(a, b, LOW),
@@ -136,8 +145,10 @@ impl<G: Gates> Words<'_, G> {
             }
             SmulOverflows => {
                 let product = self.multiply(&resized(a, width + 1, top(a)), &resized(b, width + 1, top(b)));
-                let [a, b] = [a, b].map(|it| self.bitwise(G::xor, &it[..width - 1], &vec![top(it); width - 1]));
-                let (is_far, is_near) = (self.top_bits_multiply_beyond(&a, &b), self.0.xor(top(&product), product[width - 1]));
+                let [a, b] =
+                    [a, b].map(|it| self.bitwise(G::xor, &it[..width - 1], &vec![top(it); width - 1]));
+                let (is_far, is_near) =
+                    (self.top_bits_multiply_beyond(&a, &b), self.0.xor(top(&product), product[width - 1]));
                 vec![self.0.or(is_far, is_near)]
             }
             _ => unreachable!("{primitive:?} is spelt out in others"),
@@ -215,7 +226,10 @@ impl<G: Gates> Words<'_, G> {
     /// Long division, on no more bits than the remainder can have by then.
     fn divide(&mut self, a: &[Wire], b: &[Wire]) -> (Vec<Wire>, Vec<Wire>) {
         let (mut quotient, mut remainder) = (vec![LOW; a.len()], Vec::new());
-        let significant = b.iter().rposition(|&wire| wire == HIGH).map(|_| b.len() - b.iter().rev().take_while(|&&it| it == LOW).count());
+        let significant = b
+            .iter()
+            .rposition(|&wire| wire == HIGH)
+            .map(|_| b.len() - b.iter().rev().take_while(|&&it| it == LOW).count());
         for bit in (0..a.len()).rev() {
             if self.0.is_exhausted() {
                 break;

@@ -32,7 +32,8 @@ pub(super) struct Diagram {
 }
 
 fn hash(a: u32, b: u32, c: u32) -> usize {
-    let mixed = (u64::from(a) << 32 | u64::from(b)).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ u64::from(c).wrapping_mul(0xc2b2_ae3d_27d4_eb4f);
+    let mixed = (u64::from(a) << 32 | u64::from(b)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        ^ u64::from(c).wrapping_mul(0xc2b2_ae3d_27d4_eb4f);
     (mixed.wrapping_mul(0x2545_f491_4f6c_dd1d) >> 36) as usize
 }
 
@@ -41,17 +42,33 @@ impl Diagram {
     pub fn new(terms: &Terms, roots: &[Term], steps: u64) -> Self {
         let cone = terms.cone(roots);
         let is_shift = |term: &&Term| matches!(terms[**term].op, Op::Primitive(Shl | Lshr | Ashr));
-        let amounts: Vec<Term> = cone.iter().filter(is_shift).map(|&shift| terms[shift].operands[1]).collect();
+        let amounts: Vec<Term> =
+            cone.iter().filter(is_shift).map(|&shift| terms[shift].operands[1]).collect();
         let steering: FxHashSet<Term> = terms.cone(&amounts).into_iter().collect();
         let mut inputs = Vec::new();
         for &term in &cone {
             let rank = if terms.bits(term) == 1 { 2 } else { u8::from(steering.contains(&term)) };
-            inputs.extend(terms.as_unknown(term).into_iter().flat_map(|symbol| (0..terms.bits(term)).map(move |bit| (rank, bit, symbol))));
+            inputs.extend(
+                terms
+                    .as_unknown(term)
+                    .into_iter()
+                    .flat_map(|symbol| (0..terms.bits(term)).map(move |bit| (rank, bit, symbol))),
+            );
         }
         inputs.sort_unstable();
-        let inputs: Vec<_> = [(Symbol(u32::MAX), 0)].into_iter().chain(inputs.into_iter().map(|(_, bit, symbol)| (symbol, bit))).collect();
+        let inputs: Vec<_> = [(Symbol(u32::MAX), 0)]
+            .into_iter()
+            .chain(inputs.into_iter().map(|(_, bit, symbol)| (symbol, bit)))
+            .collect();
         let levels = inputs.iter().copied().zip(0..).collect();
-        Self { nodes: vec![Node::default()], slots: vec![0; 1 << 11], memo: vec![[0; 4]; 1 << 10], inputs, levels, steps_left: steps }
+        Self {
+            nodes: vec![Node::default()],
+            slots: vec![0; 1 << 11],
+            memo: vec![[0; 4]; 1 << 10],
+            inputs,
+            levels,
+            steps_left: steps,
+        }
     }
 
     fn slot(&self, node: Node) -> usize {
@@ -185,7 +202,13 @@ fn conjunction(circuit: &mut Circuit<Diagram>, terms: &Terms, literals: &[(Term,
 }
 
 /// All values that `term` can have where `literals` hold, if they are at most `most`.
-pub(super) fn values(terms: &Terms, term: Term, literals: &[(Term, bool)], most: usize, steps: u64) -> Option<Vec<u128>> {
+pub(super) fn values(
+    terms: &Terms,
+    term: Term,
+    literals: &[(Term, bool)],
+    most: usize,
+    steps: u64,
+) -> Option<Vec<u128>> {
     let roots: Vec<Term> = literals.iter().map(|literal| literal.0).chain([term]).collect();
     let mut circuit = Circuit::new(Diagram::new(terms, &roots, steps));
     if circuit.gates.inputs.len() > MAX_INPUTS || terms.bits(term) > 128 {
@@ -193,8 +216,13 @@ pub(super) fn values(terms: &Terms, term: Term, literals: &[(Term, bool)], most:
     }
     let mut cases = vec![(0, conjunction(&mut circuit, terms, literals)?)];
     for wire in circuit.word(terms, term)?.into_iter().rev() {
-        let halves = cases.iter().flat_map(|&(high, region)| [0, 1].map(|bit| (high << 1 | u128::from(bit), region, wire ^ bit ^ 1)));
-        cases = halves.map(|(value, region, half)| (value, circuit.gates.and(region, half))).filter(|case| case.1 != LOW).collect();
+        let halves = cases.iter().flat_map(|&(high, region)| {
+            [0, 1].map(|bit| (high << 1 | u128::from(bit), region, wire ^ bit ^ 1))
+        });
+        cases = halves
+            .map(|(value, region, half)| (value, circuit.gates.and(region, half)))
+            .filter(|case| case.1 != LOW)
+            .collect();
         if cases.len() > most || circuit.gates.is_exhausted() {
             return None;
         }

@@ -23,12 +23,22 @@ pub(super) enum Reading {
 
 /// `None` if the goal has something that cannot even be left open.
 pub(super) fn script(terms: &Terms, goal: Term, reading: Reading) -> Option<String> {
-    let exact = terms.literals(goal, true).into_iter().filter(|&(_, wanted)| !wanted).filter_map(|(term, _)| {
-        let signed = terms.operands_of::<2>(term, SmulOverflows).map(|it| (it, Reading::Signed));
-        signed.or(terms.operands_of(term, UmulOverflows).map(|it| (it, Reading::Unsigned)))
-    });
+    let exact =
+        terms.literals(goal, true).into_iter().filter(|&(_, wanted)| !wanted).filter_map(|(term, _)| {
+            let signed = terms.operands_of::<2>(term, SmulOverflows).map(|it| (it, Reading::Signed));
+            signed.or(terms.operands_of(term, UmulOverflows).map(|it| (it, Reading::Unsigned)))
+        });
     let exact = exact.map(|([a, b], reading)| ([a.min(b), a.max(b)], reading == Reading::Signed)).collect();
-    let mut writer = Writer { terms, reading, exact, text: String::new(), stand_in: None, powers: Vec::new(), divisions: FxHashMap::default(), helpers: 0 };
+    let mut writer = Writer {
+        terms,
+        reading,
+        exact,
+        text: String::new(),
+        stand_in: None,
+        powers: Vec::new(),
+        divisions: FxHashMap::default(),
+        helpers: 0,
+    };
     terms.cone(&[goal]).into_iter().try_for_each(|term| writer.define(term))?;
     writer.assert(&truth(goal));
     Some(writer.text)
@@ -121,7 +131,9 @@ impl Writer<'_> {
         }
         let (quotient, remainder) = (self.helper(), self.helper());
         let bounds = match reading {
-            Reading::Unsigned => format!("(<= 0 {remainder}) (< {remainder} {b}) (<= 0 {quotient}) (<= {quotient} {a})"),
+            Reading::Unsigned => {
+                format!("(<= 0 {remainder}) (< {remainder} {b}) (<= 0 {quotient}) (<= {quotient} {a})")
+            }
             Reading::Signed => format!(
                 "(ite (< {a} 0) (<= {remainder} 0) (>= {remainder} 0)) (< (abs {remainder}) (abs {b})) (<= (abs {quotient}) (abs {a}))"
             ),
@@ -134,7 +146,9 @@ impl Writer<'_> {
     /// Rounds down, by a positive `divisor`.
     fn floor(&mut self, number: &str, divisor: &str) -> String {
         let quotient = self.helper();
-        self.assert(&format!("(let ((r (- {number} (* {quotient} {divisor})))) (and (<= 0 r) (< r {divisor})))"));
+        self.assert(&format!(
+            "(let ((r (- {number} (* {quotient} {divisor})))) (and (<= 0 r) (< r {divisor})))"
+        ));
         quotient
     }
 
@@ -142,12 +156,18 @@ impl Writer<'_> {
     fn power(&mut self, amount: Term) -> String {
         let (width, name, n) = (self.terms.bits(amount), format!("p{}", amount.0), unsigned(amount));
         match self.terms[amount].op {
-            Op::Constant(ref number) => return modulus(u32::try_from(number).map_or(width, |it| it.min(width))),
+            Op::Constant(ref number) => {
+                return modulus(u32::try_from(number).map_or(width, |it| it.min(width)));
+            }
             Op::Literal(number @ 0..8) => return modulus(number as u32),
             _ if self.powers.contains(&amount) => return name,
             _ => {}
         }
-        let (bits, modulus, half) = (if width >= STAND_IN { "bits".to_owned() } else { width.to_string() }, modulus(width), half(width));
+        let (bits, modulus, half) = (
+            if width >= STAND_IN { "bits".to_owned() } else { width.to_string() },
+            modulus(width),
+            half(width),
+        );
         self.line(format_args!("(declare-const {name} Int)"));
         self.assert(&format!(
             "(and (>= {name} 1) (= (= {n} 0) (= {name} 1)) (= (= {n} (- {bits} 1)) (= {name} {half})) \
@@ -164,8 +184,13 @@ impl Writer<'_> {
         let (width, number) = (self.terms.bits(term), term.0);
         if width >= STAND_IN && self.stand_in.is_none() {
             self.stand_in = Some(width);
-            self.line(format_args!("(declare-const quarter Int) (declare-const bits Int) (define-fun half () Int (* 2 quarter))"));
-            self.assert(&format!("(and (>= quarter {}) (>= bits {LEAST_SYMBOLIC}) (< bits quarter))", modulus(LEAST_SYMBOLIC - 2)));
+            self.line(format_args!(
+                "(declare-const quarter Int) (declare-const bits Int) (define-fun half () Int (* 2 quarter))"
+            ));
+            self.assert(&format!(
+                "(and (>= quarter {}) (>= bits {LEAST_SYMBOLIC}) (< bits quarter))",
+                modulus(LEAST_SYMBOLIC - 2)
+            ));
         }
         if width >= STAND_IN && self.stand_in != Some(width) {
             return None;
@@ -178,10 +203,14 @@ impl Writer<'_> {
         }
         let (value, reading) = self.number(term)?;
         let (own, other, derived) = match reading {
-            Reading::Unsigned => ('u', 'i', format!("(ite (< u{number} {half}) u{number} (- u{number} {modulus}))")),
+            Reading::Unsigned => {
+                ('u', 'i', format!("(ite (< u{number} {half}) u{number} (- u{number} {modulus}))"))
+            }
             Reading::Signed => ('i', 'u', format!("(ite (< i{number} 0) (+ i{number} {modulus}) i{number})")),
         };
-        self.line(format_args!("(define-fun {own}{number} () Int {value}) (define-fun {other}{number} () Int {derived})"));
+        self.line(format_args!(
+            "(define-fun {own}{number} () Int {value}) (define-fun {other}{number} () Int {derived})"
+        ));
         if width == 1 {
             self.line(format_args!("(define-fun b{number} () Bool (= u{number} 1))"));
         }
@@ -192,7 +221,8 @@ impl Writer<'_> {
         let node = &self.terms[term];
         let (Op::Primitive(primitive), 1) = (&node.op, node.width) else { return None };
         let (a, b) = (node.operands[0], node.operands[node.operands.len() - 1]);
-        let outside = |product: String, reading| format!("(not {})", in_range(&product, self.terms.bits(a), reading));
+        let outside =
+            |product: String, reading| format!("(not {})", in_range(&product, self.terms.bits(a), reading));
         Some(match primitive {
             Not | And | Or | Xor | Ite => {
                 let operands: Vec<String> = node.operands.iter().map(|&it| truth(it)).collect();
@@ -213,8 +243,14 @@ impl Writer<'_> {
         let (node, width) = (&terms[term], terms.bits(term));
         Some(match (&node.op, &node.operands[..]) {
             (Op::Constant(number), _) => (number.to_string(), Unsigned),
-            (&Op::Literal(number @ -128..128), _) => (format!("(- {} {})", number.max(0), -number.min(0)), Signed),
-            (&Op::Width(measured), _) if width == measured || width == 32 && self.stand_in == Some(measured) => ("bits".to_owned(), Unsigned),
+            (&Op::Literal(number @ -128..128), _) => {
+                (format!("(- {} {})", number.max(0), -number.min(0)), Signed)
+            }
+            (&Op::Width(measured), _)
+                if width == measured || width == 32 && self.stand_in == Some(measured) =>
+            {
+                ("bits".to_owned(), Unsigned)
+            }
             (&Op::Symbol(symbol), []) => {
                 let name = symbol_name(symbol);
                 self.line(format_args!("(declare-const {name} Int)"));
@@ -222,26 +258,47 @@ impl Writer<'_> {
                 (name, reading)
             }
             (&Op::Extract(low), &[word]) => {
-                let moved = if low == 0 { self.read(word) } else { self.floor(&self.read(word), &modulus(low)) };
-                (if low + width == terms.bits(word) { moved } else { self.wrap(&moved, width, reading) }, reading)
+                let moved =
+                    if low == 0 { self.read(word) } else { self.floor(&self.read(word), &modulus(low)) };
+                (
+                    if low + width == terms.bits(word) { moved } else { self.wrap(&moved, width, reading) },
+                    reading,
+                )
             }
-            (Op::Concat, &[high, low]) => (format!("(+ (* {} {}) {})", self.read(high), modulus(terms.bits(low)), unsigned(low)), reading),
+            (Op::Concat, &[high, low]) => (
+                format!("(+ (* {} {}) {})", self.read(high), modulus(terms.bits(low)), unsigned(low)),
+                reading,
+            ),
             (&Op::Primitive(primitive), operands) => self.primitive(primitive, width, operands)?,
             (Op::Arithmetic(..) | Op::ReplaceNan(_), _) => (self.open(width, Signed), Signed),
             _ => return None,
         })
     }
 
-    fn primitive(&mut self, primitive: Primitive, width: u32, operands: &[Term]) -> Option<(String, Reading)> {
+    fn primitive(
+        &mut self,
+        primitive: Primitive,
+        width: u32,
+        operands: &[Term],
+    ) -> Option<(String, Reading)> {
         use Reading::{Signed, Unsigned};
         let (a, b, reading) = (operands[0], operands[operands.len() - 1], self.reading);
-        let (x, y, widens) = (self.read(a), self.read(b), self.terms.bits(a) == 1 || self.terms.bits(a) < width && width < STAND_IN);
+        let (x, y, widens) = (
+            self.read(a),
+            self.read(b),
+            self.terms.bits(a) == 1 || self.terms.bits(a) < width && width < STAND_IN,
+        );
         let is_exact = |reading: Reading| self.exact.contains(&([a.min(b), a.max(b)], reading == Signed));
         let other = if reading == Signed { Unsigned } else { Signed };
         Some(match primitive {
-            Not | Xor if primitive == Not || self.terms[b].op == Op::Literal(-1) => {
-                (if reading == Signed { format!("(- (- 1) {x})") } else { format!("(- {} 1 {x})", modulus(width)) }, reading)
-            }
+            Not | Xor if primitive == Not || self.terms[b].op == Op::Literal(-1) => (
+                if reading == Signed {
+                    format!("(- (- 1) {x})")
+                } else {
+                    format!("(- {} 1 {x})", modulus(width))
+                },
+                reading,
+            ),
             Add => (wrap_once(&format!("(+ {x} {y})"), width, reading), reading),
             Sub => (wrap_once(&format!("(- {x} {y})"), width, reading), reading),
             Mul if is_exact(reading) => (format!("(* {x} {y})"), reading),
@@ -256,7 +313,14 @@ impl Writer<'_> {
             }
             Sdiv => {
                 let [quotient, _] = self.divide(signed(a), signed(b), Signed);
-                (wrap_once(&format!("(ite (= {y} 0) (ite (< {} 0) 1 (- 1)) {quotient})", signed(a)), width, Signed), Signed)
+                (
+                    wrap_once(
+                        &format!("(ite (= {y} 0) (ite (< {} 0) 1 (- 1)) {quotient})", signed(a)),
+                        width,
+                        Signed,
+                    ),
+                    Signed,
+                )
             }
             Urem => (self.divide(unsigned(a), unsigned(b), Unsigned)[1].clone(), Unsigned),
             Srem => (self.divide(signed(a), signed(b), Signed)[1].clone(), Signed),
@@ -265,7 +329,10 @@ impl Writer<'_> {
                 (self.wrap(&format!("(* {x} {power})"), width, reading), reading)
             }
             Lshr | Ashr => {
-                let (power, (number, reading)) = (self.power(b), if primitive == Lshr { (unsigned(a), Unsigned) } else { (signed(a), Signed) });
+                let (power, (number, reading)) = (
+                    self.power(b),
+                    if primitive == Lshr { (unsigned(a), Unsigned) } else { (signed(a), Signed) },
+                );
                 let quotient = self.floor(&number, &power);
                 self.assert(&in_range(&quotient, width, reading));
                 (quotient, reading)
@@ -276,7 +343,14 @@ impl Writer<'_> {
             And | Or | Xor => {
                 let both = self.conjunction(a, b, width);
                 let (x, y) = (unsigned(a), unsigned(b));
-                (if primitive == And { both } else { format!("(- (+ {x} {y}) (* {} {both}))", 1 + u8::from(primitive == Xor)) }, Unsigned)
+                (
+                    if primitive == And {
+                        both
+                    } else {
+                        format!("(- (+ {x} {y}) (* {} {both}))", 1 + u8::from(primitive == Xor))
+                    },
+                    Unsigned,
+                )
             }
             _ => (self.open(width, Unsigned), Unsigned),
         })
@@ -285,12 +359,20 @@ impl Writer<'_> {
     /// `a & b`: exact for a constant with few runs of ones, and otherwise bounded.
     fn conjunction(&mut self, a: Term, b: Term, width: u32) -> String {
         let (x, y) = (unsigned(a), unsigned(b));
-        let edges = self.terms.value(b).map(|mask| (mask ^ (mask << 1u8)) & ones(width + 1)).filter(|it| it.count_ones() <= 6);
+        let edges = self
+            .terms
+            .value(b)
+            .map(|mask| (mask ^ (mask << 1u8)) & ones(width + 1))
+            .filter(|it| it.count_ones() <= 6);
         if let Some(edges) = edges {
             let mut sum = "0".to_owned();
             for (edge, position) in (0..=width).filter(|&bit| edges.bit(bit.into())).zip(0..) {
                 let above = if edge == 0 { x.clone() } else { self.floor(&x, &modulus(edge)) };
-                sum = format!("({} {sum} (* {above} {}))", if position % 2 == 0 { '+' } else { '-' }, modulus(edge));
+                sum = format!(
+                    "({} {sum} (* {above} {}))",
+                    if position % 2 == 0 { '+' } else { '-' },
+                    modulus(edge)
+                );
             }
             return sum;
         }

@@ -28,8 +28,8 @@ pub(crate) use self::choices::{Choice, Problem};
 pub(crate) use self::integers::LEAST_SYMBOLIC;
 use self::integers::Reading;
 use self::reduce::Removed;
-pub use self::z3::check_solver;
 use self::z3::Theory;
+pub use self::z3::check_solver;
 use crate::term::{Model, Op, Term, Terms};
 
 /// Each level of effort allows this many times the work of the last.
@@ -129,7 +129,12 @@ impl Solver {
 
     /// Whether a problem of one stand-in width has no model at any width from [`LEAST_SYMBOLIC`] up.
     /// If so, returns the scripts that show it.
-    pub fn rule_out_in_integers(&mut self, terms: &mut Terms, problem: &Problem, effort: Effort) -> Option<Vec<String>> {
+    pub fn rule_out_in_integers(
+        &mut self,
+        terms: &mut Terms,
+        problem: &Problem,
+        effort: Effort,
+    ) -> Option<Vec<String>> {
         terms.cone(&problem.goals).into_iter().find(|&term| weaken::is_nonlinear(terms, term))?;
         let rule_out = |&goal: &Term| {
             let (reading, steps) = (likely_reading(terms, goal), Z3_STEPS * GROWTH.pow(effort.0));
@@ -152,7 +157,9 @@ impl Solver {
             let weaker = reduce::without_functions(terms, weaker, &mut Removed::default());
             let start = Instant::now();
             let answer = diagram::decide(terms, weaker, steps);
-            if std::env::var_os("TRACE").is_some() { eprintln!("masks {:?} {}", start.elapsed(), matches!(answer, Answer::Impossible)); }
+            if std::env::var_os("TRACE").is_some() {
+                eprintln!("masks {:?} {}", start.elapsed(), matches!(answer, Answer::Impossible));
+            }
             match answer {
                 Answer::Impossible => {}
                 Answer::Found(mut model) if model.satisfies(terms, goal) => {
@@ -205,13 +212,30 @@ impl Solver {
             Method::Floats => has_floats && level > 1,
         };
         let favourite = self.favourites[depth as usize];
-        for method in favourite.into_iter().chain(METHODS.into_iter().filter(|&it| Some(it) != favourite)).filter(applies) {
+        for method in favourite
+            .into_iter()
+            .chain(METHODS.into_iter().filter(|&it| Some(it) != favourite))
+            .filter(applies)
+        {
             if self.is_late() {
                 break;
             }
             let start = Instant::now();
             let answer = self.attempt(terms, goal, method, level, depth);
-            if std::env::var_os("TRACE").is_some() { eprintln!("{:1$}{method:?} L{level} n={2} {3:?} {4}", "", depth as usize * 2, cone.len(), start.elapsed(), match answer { Answer::Unknown => "?", Answer::Impossible => "unsat", _ => "sat" }); }
+            if std::env::var_os("TRACE").is_some() {
+                eprintln!(
+                    "{:1$}{method:?} L{level} n={2} {3:?} {4}",
+                    "",
+                    depth as usize * 2,
+                    cone.len(),
+                    start.elapsed(),
+                    match answer {
+                        Answer::Unknown => "?",
+                        Answer::Impossible => "unsat",
+                        _ => "sat",
+                    }
+                );
+            }
             if !matches!(answer, Answer::Unknown) {
                 self.favourites[depth as usize] = Some(method);
                 return answer;
@@ -222,15 +246,22 @@ impl Solver {
 
     fn attempt(&mut self, terms: &mut Terms, goal: Term, method: Method, level: u32, depth: u32) -> Answer {
         let scale = GROWTH.saturating_pow(level);
-        let ask_z3 = |terms: &Terms, theory, script: &str| z3::decide(terms, goal, theory, script, Z3_STEPS.saturating_mul(scale), self.deadline);
+        let ask_z3 = |terms: &Terms, theory, script: &str| {
+            z3::decide(terms, goal, theory, script, Z3_STEPS.saturating_mul(scale), self.deadline)
+        };
         let answer = match method {
             Method::Diagram if DIAGRAM_STEPS.saturating_mul(scale) > MAX_DIAGRAM_STEPS => Answer::Unknown,
             Method::Diagram => diagram::decide(terms, goal, DIAGRAM_STEPS * scale),
             Method::Sat => sat::decide(terms, goal, CONFLICTS.saturating_mul(scale), self.deadline),
             Method::Floats => ask_z3(terms, Theory::Bits, &smtlib::script(terms, goal, &[])),
             Method::Integers | Method::OtherIntegers => {
-                let is_signed = (likely_reading(terms, goal) == Reading::Signed) == (method == Method::Integers);
-                let script = integers::script(terms, goal, if is_signed { Reading::Signed } else { Reading::Unsigned });
+                let is_signed =
+                    (likely_reading(terms, goal) == Reading::Signed) == (method == Method::Integers);
+                let script = integers::script(
+                    terms,
+                    goal,
+                    if is_signed { Reading::Signed } else { Reading::Unsigned },
+                );
                 script.map_or(Answer::Unknown, |script| ask_z3(terms, Theory::Integers, &script))
             }
             Method::Shallow | Method::Weakened => {
@@ -239,10 +270,18 @@ impl Solver {
                     _ => weaken::forget_hard_ops(terms, goal),
                 };
                 let weaker = reduce::without_functions(terms, weaker, &mut Removed::default());
-                if weaker == goal { Answer::Unknown } else { self.decide(terms, weaker, level, if method == Method::Shallow { 1 } else { MAX_SPLITS }) }
+                if weaker == goal {
+                    Answer::Unknown
+                } else {
+                    self.decide(terms, weaker, level, if method == Method::Shallow { 1 } else { MAX_SPLITS })
+                }
             }
             Method::Alternatives | Method::Values => {
-                let cases = if method == Method::Values { split::by_value(terms, goal) } else { split::by_alternative(terms, goal) };
+                let cases = if method == Method::Values {
+                    split::by_value(terms, goal)
+                } else {
+                    split::by_alternative(terms, goal)
+                };
                 cases.map_or(Answer::Unknown, |cases| self.decide_each(terms, &cases, level, depth + 1))
             }
         };

@@ -16,7 +16,8 @@ impl Solver {
     /// Another model of `problem`, in which as many inputs as possible are small and not poison.
     pub fn make_readable(&mut self, terms: &mut Terms, problem: &Problem, mut model: Model) -> Model {
         let is_input = |term: &Term| {
-            let is_late = problem.probes.contains(term) || problem.choices.iter().any(|choice| choice.unknown == *term);
+            let is_late =
+                problem.probes.contains(term) || problem.choices.iter().any(|choice| choice.unknown == *term);
             terms.as_unknown(*term).is_some() && !is_late
         };
         let mut inputs: Vec<Term> = terms.cone(&problem.goals).into_iter().filter(is_input).collect();
@@ -29,7 +30,10 @@ impl Solver {
         // First every input gets its most modest wish, and only then a keener one.
         for keenness in 0..3 {
             for &wish in wishes.iter().filter_map(|wishes| wishes.get(keenness)) {
-                let narrowed = Problem { goals: problem.goals.iter().map(|&goal| terms.and(goal, wish)).collect(), ..problem.clone() };
+                let narrowed = Problem {
+                    goals: problem.goals.iter().map(|&goal| terms.and(goal, wish)).collect(),
+                    ..problem.clone()
+                };
                 if !model.satisfies(terms, wish) {
                     let Answer::Found(better) = self.win(terms, &narrowed, Effort(1)) else { continue };
                     model = better;
@@ -53,7 +57,8 @@ fn wishes(terms: &mut Terms, input: Term) -> Vec<Term> {
         let is_negative = terms.is_negative(input);
         return vec![terms.any(options), terms.any(options[..6].to_vec()), terms.not(is_negative)];
     }
-    let ranges = [(128, 384), (8, 18), (0, 4)].into_iter().filter(|&(_, count)| width > 8 || count < 1 << width);
+    let ranges =
+        [(128, 384), (8, 18), (0, 4)].into_iter().filter(|&(_, count)| width > 8 || count < 1 << width);
     let within = |(below, count)| {
         let moved = terms.with(Add, input, below);
         terms.with(Ult, moved, count)

@@ -55,7 +55,9 @@ pub(super) fn propagate(terms: &mut Terms, mut goal: Term, removed: &mut Removed
         let next = if solved.is_empty() {
             use_in_each_other(terms, &literals)
         } else {
-            let definitions = solved.iter().filter_map(|&(unknown, value)| Some((terms.as_unknown(unknown)?, Vec::new(), value)));
+            let definitions = solved
+                .iter()
+                .filter_map(|&(unknown, value)| Some((terms.as_unknown(unknown)?, Vec::new(), value)));
             removed.definitions.extend(definitions);
             terms.substitute(goal, &solved.into_iter().collect())
         };
@@ -112,6 +114,7 @@ fn use_in_each_other(terms: &mut Terms, literals: &[(Term, bool)]) -> Term {
         on_its_own.insert(term, terms.with_operands(term, operands));
         Some(if wanted { Term::TRUE } else { Term::FALSE })
     });
-    let conjuncts: Vec<Term> = literals.iter().map(|(term, wanted)| terms.literal((on_its_own[term], *wanted))).collect();
+    let conjuncts: Vec<Term> =
+        literals.iter().map(|(term, wanted)| terms.literal((on_its_own[term], *wanted))).collect();
     terms.all(conjuncts)
 }

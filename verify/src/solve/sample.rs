@@ -11,7 +11,8 @@ const FLOATS: [f64; 10] = [0.0, 1.0, 2.0, 3.0, 0.5, 0.1, 10.0, f64::INFINITY, f6
 pub(super) fn find(terms: &Terms, goal: Term, rounds: u32, seed: u64) -> Option<Model> {
     let mut evaluator = Evaluator::new(terms, &[goal]);
     let constant = |&term: &Term| Some((terms.bits(term), terms.value(term)?.clone()));
-    let (mut hints, mut random): (Vec<_>, _) = (evaluator.cone().iter().filter_map(constant).collect(), Rng::with_seed(seed));
+    let (mut hints, mut random): (Vec<_>, _) =
+        (evaluator.cone().iter().filter_map(constant).collect(), Rng::with_seed(seed));
     let constants = hints.len();
     let mut model = Model::default();
     for round in 0..rounds {
@@ -54,7 +55,8 @@ fn guess(random: &mut Rng, scalar: Scalar, hints: &[(u32, Number)]) -> Number {
 }
 
 fn float(random: &mut Rng, format: Format) -> u128 {
-    let extremes = [1, format.infinity() - 1, format.infinity() + 1, format.nan() + 1, 1 << format.fraction_bits()];
+    let extremes =
+        [1, format.infinity() - 1, format.infinity() + 1, format.nan() + 1, 1 << format.fraction_bits()];
     let size = match random.usize(..FLOATS.len() + extremes.len()) {
         position @ ..10 => format.encode(FLOATS[position]) & !format.sign(),
         position => extremes[position - FLOATS.len()],

@@ -58,7 +58,8 @@ impl Gates for Netlist {
     }
 
     fn choose(&mut self, condition: Wire, then: Wire, otherwise: Wire) -> Wire {
-        let (f, mut g, mut h) = if condition & 1 == 0 { (condition, then, otherwise) } else { (condition ^ 1, otherwise, then) };
+        let (f, mut g, mut h) =
+            if condition & 1 == 0 { (condition, then, otherwise) } else { (condition ^ 1, otherwise, then) };
         if g >> 1 == f >> 1 {
             g ^= f ^ HIGH;
         }
@@ -115,7 +116,8 @@ pub(super) fn decide(terms: &Terms, goal: Term, conflicts: u64, deadline: Instan
             }
             Gate::Choice(f, g, h) => {
                 let (f, g, h) = (literal(f), literal(g), literal(h));
-                let clauses = [[-out, -f, g], [-out, f, h], [out, -f, -g], [out, f, -h], [-out, g, h], [out, -g, -h]];
+                let clauses =
+                    [[-out, -f, g], [-out, f, h], [out, -f, -g], [out, f, -h], [-out, g, h], [out, -g, -h]];
                 clauses.iter().for_each(|it| add(it));
             }
         }
@@ -126,10 +128,12 @@ pub(super) fn decide(terms: &Terms, goal: Term, conflicts: u64, deadline: Instan
     match solver.solve() {
         Status::UNSATISFIABLE => Answer::Impossible,
         Status::UNKNOWN => Answer::Unknown,
-        Status::SATISFIABLE => Answer::Found(model_of(gates.iter().zip(&variables).filter_map(|(gate, &variable)| match *gate {
-            Gate::Input(symbol, bit) if variable != 0 && solver.val(variable) > 0 => Some((symbol, bit)),
-            _ => None,
-        }))),
+        Status::SATISFIABLE => Answer::Found(model_of(gates.iter().zip(&variables).filter_map(
+            |(gate, &variable)| match *gate {
+                Gate::Input(symbol, bit) if variable != 0 && solver.val(variable) > 0 => Some((symbol, bit)),
+                _ => None,
+            },
+        ))),
     }
 }
 
@@ -146,6 +150,10 @@ fn number_used(gates: &[Gate], root: Wire) -> Vec<i32> {
         };
         inputs.into_iter().for_each(|wire| variables[wire as usize >> 1] = 1);
     }
-    variables.iter_mut().filter(|used| **used != 0).zip(1..).for_each(|(variable, number)| *variable = number);
+    variables
+        .iter_mut()
+        .filter(|used| **used != 0)
+        .zip(1..)
+        .for_each(|(variable, number)| *variable = number);
     variables
 }

@@ -57,10 +57,16 @@ fn slice(word: &str, low: u32, width: u32) -> String {
 impl Writer<'_> {
     fn declare(&mut self, name: &str, operands: &[Term], width: u32, comment: &str) {
         if !self.declared.iter().any(|known| known == name) {
-            let operands: Vec<String> = operands.iter().map(|&operand| sort(self.terms.bits(operand))).collect();
+            let operands: Vec<String> =
+                operands.iter().map(|&operand| sort(self.terms.bits(operand))).collect();
             let comment: String = comment.chars().filter(|character| !character.is_control()).collect();
-            writeln!(self.declarations, "(declare-fun {name} ({}) {}) ; {comment}", operands.join(" "), sort(width))
-                .expect("a string grows");
+            writeln!(
+                self.declarations,
+                "(declare-fun {name} ({}) {}) ; {comment}",
+                operands.join(" "),
+                sort(width)
+            )
+            .expect("a string grows");
             self.declared.push(name.to_owned());
         }
     }
@@ -68,7 +74,9 @@ impl Writer<'_> {
     fn expression(&mut self, term: Term, is_free: bool) -> String {
         let (terms, node) = (self.terms, &self.terms[term]);
         let operands: Vec<String> = node.operands.iter().map(|operand| format!("t{}", operand.0)).collect();
-        let call = |name: &str| if operands.is_empty() { name.to_owned() } else { format!("({name} {})", operands.join(" ")) };
+        let call = |name: &str| {
+            if operands.is_empty() { name.to_owned() } else { format!("({name} {})", operands.join(" ")) }
+        };
         match node.op {
             Op::Constant(ref number) => format!("(_ bv{number} {})", node.width),
             Op::Symbol(symbol) => {
@@ -81,11 +89,20 @@ impl Writer<'_> {
             }
             Op::Extract(low) => slice(&operands[0], low, node.width),
             Op::Concat => call("concat"),
-            Op::Primitive(primitive) => integer(primitive, terms.bits(node.operands[0]), node.width, &operands),
-            Op::ReplaceNan(format) => format!("(ite (fp.isNaN {}) {} {})", float(format, &operands[0]), operands[1], operands[0]),
+            Op::Primitive(primitive) => {
+                integer(primitive, terms.bits(node.operands[0]), node.width, &operands)
+            }
+            Op::ReplaceNan(format) => {
+                format!("(ite (fp.isNaN {}) {} {})", float(format, &operands[0]), operands[1], operands[0])
+            }
             Op::Arithmetic(Arithmetic::Rem, format, _) => {
                 let name = format!("fmod-{format}");
-                self.declare(&name, &node.operands, node.width, "SMT-LIB has no such remainder, so it is left open");
+                self.declare(
+                    &name,
+                    &node.operands,
+                    node.width,
+                    "SMT-LIB has no such remainder, so it is left open",
+                );
                 call(&name)
             }
             Op::Arithmetic(operation, from, to) => arithmetic(operation, from, to, &operands),
@@ -97,7 +114,10 @@ impl Writer<'_> {
 fn integer(primitive: Primitive, width: u32, result_width: u32, operands: &[String]) -> String {
     let (a, b) = (&operands[0], &operands[operands.len() - 1]);
     let count_to_first_one = |positions: Vec<u32>| {
-        let tests = positions.iter().zip(0..).map(|(&at, count)| format!("(ite (= {} #b1) (_ bv{count} {width}) ", slice(a, at, 1)));
+        let tests = positions
+            .iter()
+            .zip(0..)
+            .map(|(&at, count)| format!("(ite (= {} #b1) (_ bv{count} {width}) ", slice(a, at, 1)));
         format!("{}(_ bv{width} {width}){}", tests.collect::<String>(), ")".repeat(positions.len()))
     };
     match primitive {
@@ -107,7 +127,8 @@ fn integer(primitive: Primitive, width: u32, result_width: u32, operands: &[Stri
         Ite => format!("(ite (= {a} #b1) {} {b})", operands[1]),
         Sext => format!("((_ sign_extend {}) {a})", result_width - width),
         UmulOverflows | SmulOverflows => {
-            let extend = format!("(_ {}_extend {width})", if primitive == UmulOverflows { "zero" } else { "sign" });
+            let extend =
+                format!("(_ {}_extend {width})", if primitive == UmulOverflows { "zero" } else { "sign" });
             bit(format!("(distinct (bvmul ({extend} {a}) ({extend} {b})) ({extend} (bvmul {a} {b})))"))
         }
         Ctpop => {
@@ -121,13 +142,15 @@ fn integer(primitive: Primitive, width: u32, result_width: u32, operands: &[Stri
 }
 
 fn arithmetic(operation: Arithmetic, from: Scalar, to: Scalar, operands: &[String]) -> String {
-    let floats: Vec<String> = operands.iter().map(|bits| from.format().map_or(bits.clone(), |it| float(it, bits))).collect();
+    let floats: Vec<String> =
+        operands.iter().map(|bits| from.format().map_or(bits.clone(), |it| float(it, bits))).collect();
     let (all, width) = (floats.join(" "), to.width());
     let Some(format) = to.format() else {
         // A float with room for every integer, so that the limits are exact.
         let (is_signed, wide) = (operation == Arithmetic::ToSigned, "(_ to_fp 15 130)");
         let most = egret_rules::mask(width - u32::from(is_signed));
-        let [least, most] = [egret_rules::mask(width) - most, most].map(|bits| format!("(_ bv{bits} {width})"));
+        let [least, most] =
+            [egret_rules::mask(width) - most, most].map(|bits| format!("(_ bv{bits} {width})"));
         let (read, convert) = if is_signed { (wide, "sbv") } else { ("(_ to_fp_unsigned 15 130)", "ubv") };
         return format!(
             "(ite (fp.isNaN {all}) (_ bv0 {width}) (ite (fp.leq ({wide} RNE {all}) ({read} RNE {least})) {least} \
@@ -153,5 +176,8 @@ fn arithmetic(operation: Arithmetic, from: Scalar, to: Scalar, operands: &[Strin
         Arithmetic::FromUnsigned => format!("(_ to_fp_unsigned {}) RNE", float_sort(format)),
         _ => format!("(_ to_fp {}) RNE", float_sort(format)),
     };
-    format!("(let ((f ({function} {all}))) (ite (fp.isNaN f) (_ bv{} {width}) (fp.to_ieee_bv f)))", format.nan())
+    format!(
+        "(let ((f ({function} {all}))) (ite (fp.isNaN f) (_ bv{} {width}) (fp.to_ieee_bv f)))",
+        format.nan()
+    )
 }

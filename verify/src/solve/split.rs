@@ -1,7 +1,7 @@
 //! Splits a goal into cases that are each much easier.
 
-use egret_rules::Primitive::{Eq, Ite};
 use egret_rules::Domain;
+use egret_rules::Primitive::{Eq, Ite};
 use rustc_hash::FxHashSet;
 
 use super::diagram;
@@ -47,7 +47,10 @@ pub(super) fn by_value(terms: &mut Terms, goal: Term) -> Option<Vec<Term>> {
     };
     let case = |value| {
         let constant = terms.constant(terms.bits(term), value);
-        let (is_so, rest) = (terms.binary(Eq, term, constant), terms.substitute(goal, &[(term, constant)].into_iter().collect()));
+        let (is_so, rest) = (
+            terms.binary(Eq, term, constant),
+            terms.substitute(goal, &[(term, constant)].into_iter().collect()),
+        );
         terms.and(is_so, rest)
     };
     Some(values.into_iter().map(case).collect())
@@ -57,20 +60,28 @@ fn with_fewest_values(terms: &Terms, goal: Term, operands: &[Term]) -> Option<(T
     let unknowns_of = |term: Term| {
         let cone = terms.cone(&[term]);
         let is_easy = !cone.iter().any(|&it| is_hard(terms, it));
-        is_easy.then(|| cone.into_iter().filter(|&it| terms.as_unknown(it).is_some()).collect::<FxHashSet<Term>>())
+        is_easy.then(|| {
+            cone.into_iter().filter(|&it| terms.as_unknown(it).is_some()).collect::<FxHashSet<Term>>()
+        })
     };
-    let easy_literals: Vec<_> = terms.literals(goal, true).into_iter().filter_map(|it| Some((it, unknowns_of(it.0)?))).collect();
-    let mut candidates: Vec<Term> = terms.cone(operands).into_iter().filter(|&term| terms.as_unknown(term).is_some()).collect();
+    let easy_literals: Vec<_> =
+        terms.literals(goal, true).into_iter().filter_map(|it| Some((it, unknowns_of(it.0)?))).collect();
+    let mut candidates: Vec<Term> =
+        terms.cone(operands).into_iter().filter(|&term| terms.as_unknown(term).is_some()).collect();
     candidates.extend(operands.iter().filter(|&&term| terms.value(term).is_none()));
     candidates.sort_unstable();
     candidates.dedup();
     let listed = candidates.into_iter().take(MAX_CANDIDATES).filter_map(|term| {
         let (own, most) = (unknowns_of(term)?, 2 * terms.bits(term) as usize + 2);
         let list = |is_relevant: &dyn Fn(&FxHashSet<Term>) -> bool| {
-            let literals: Vec<_> = easy_literals.iter().filter(|it| is_relevant(&it.1)).map(|it| it.0).collect();
+            let literals: Vec<_> =
+                easy_literals.iter().filter(|it| is_relevant(&it.1)).map(|it| it.0).collect();
             diagram::values(terms, term, &literals, most, LISTING_STEPS)
         };
-        Some((term, list(&|theirs| theirs.is_subset(&own)).or_else(|| list(&|theirs| !theirs.is_disjoint(&own)))?))
+        Some((
+            term,
+            list(&|theirs| theirs.is_subset(&own)).or_else(|| list(&|theirs| !theirs.is_disjoint(&own)))?,
+        ))
     });
     listed.min_by_key(|(_, values)| values.len())
 }

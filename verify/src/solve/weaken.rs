@@ -31,7 +31,11 @@ pub(super) fn forget_hard_ops(terms: &mut Terms, goal: Term) -> Term {
         let key = (op.clone(), terms.bits(operands[0]));
         let function = *functions.entry(key).or_insert_with(|| terms.fresh_symbol(plain(width)));
         let mut arguments = operands.to_vec();
-        if matches!(op, Op::Primitive(Mul | UmulOverflows | SmulOverflows) | Op::Arithmetic(Arithmetic::Add | Arithmetic::Mul, ..)) {
+        if matches!(
+            op,
+            Op::Primitive(Mul | UmulOverflows | SmulOverflows)
+                | Op::Arithmetic(Arithmetic::Add | Arithmetic::Mul, ..)
+        ) {
             let (a, b) = (operands[0], operands[1]);
             let in_order = terms.binary(Ult, a, b);
             arguments = vec![terms.ite(in_order, a, b), terms.ite(in_order, b, a)];
@@ -52,10 +56,16 @@ pub(super) fn forget_hard_ops(terms: &mut Terms, goal: Term) -> Term {
     terms.all(facts)
 }
 
-fn integer_facts(terms: &mut Terms, primitive: egret_rules::Primitive, operands: &[Term], result: Term) -> Vec<Term> {
+fn integer_facts(
+    terms: &mut Terms,
+    primitive: egret_rules::Primitive,
+    operands: &[Term],
+    result: Term,
+) -> Vec<Term> {
     let (a, b) = (operands[0], operands[1]);
     let zero = terms.int(terms.bits(result), 0);
-    let [a_is_zero, b_is_zero, b_is_one] = [(a, 0), (b, 0), (b, 1)].map(|(operand, value)| terms.with(Eq, operand, value));
+    let [a_is_zero, b_is_zero, b_is_one] =
+        [(a, 0), (b, 0), (b, 1)].map(|(operand, value)| terms.with(Eq, operand, value));
     let (is_zero, has_zero) = (terms.equal(result, zero), terms.or(a_is_zero, b_is_zero));
     let is_first = if terms.bits(result) == terms.bits(a) { terms.equal(result, a) } else { Term::FALSE };
     let cases = match primitive {
@@ -63,11 +73,20 @@ fn integer_facts(terms: &mut Terms, primitive: egret_rules::Primitive, operands:
         UmulOverflows | SmulOverflows => vec![(has_zero, is_zero)],
         Udiv => {
             let (divides, is_less) = (terms.not(b_is_zero), terms.binary(Ult, a, b));
-            vec![(divides, terms.at_most(result, a)), (b_is_one, is_first), (is_less, is_zero), (is_zero, is_less)]
+            vec![
+                (divides, terms.at_most(result, a)),
+                (b_is_one, is_first),
+                (is_less, is_zero),
+                (is_zero, is_less),
+            ]
         }
         Urem => {
             let (divides, is_less) = (terms.not(b_is_zero), terms.binary(Ult, a, b));
-            vec![(divides, terms.binary(Ult, result, b)), (Term::TRUE, terms.at_most(result, a)), (is_less, is_first)]
+            vec![
+                (divides, terms.binary(Ult, result, b)),
+                (Term::TRUE, terms.at_most(result, a)),
+                (is_less, is_first),
+            ]
         }
         Lshr => vec![(has_zero, is_first), (Term::TRUE, terms.at_most(result, a))],
         Shl | Ashr | Srem => vec![(has_zero, is_first)],
@@ -77,10 +96,18 @@ fn integer_facts(terms: &mut Terms, primitive: egret_rules::Primitive, operands:
 }
 
 /// Exactly when the result is a NaN, which one, and what signs follow from signs.
-fn float_facts(terms: &mut Terms, operation: Arithmetic, from: Option<Format>, to: Format, operands: &[Term], result: Term) -> Vec<Term> {
+fn float_facts(
+    terms: &mut Terms,
+    operation: Arithmetic,
+    from: Option<Format>,
+    to: Format,
+    operands: &[Term],
+    result: Term,
+) -> Vec<Term> {
     let (is_nan, is_negative) = (terms.is_nan(to, result), terms.is_negative(result));
     let Some(from) = from else {
-        let signed = if operation == Arithmetic::FromSigned { terms.is_negative(operands[0]) } else { Term::FALSE };
+        let signed =
+            if operation == Arithmetic::FromSigned { terms.is_negative(operands[0]) } else { Term::FALSE };
         let size = terms.magnitude(to, result);
         let zeros = [operands[0], size].map(|word| terms.with(Eq, word, 0));
         return vec![terms.not(is_nan), terms.equal(is_negative, signed), terms.equal(zeros[0], zeros[1])];
@@ -96,7 +123,9 @@ fn float_facts(terms: &mut Terms, operation: Arithmetic, from: Option<Format>, t
     let mut invalid: Vec<Term> = operands.iter().map(|&float| terms.is_nan(from, float)).collect();
     invalid.extend(match operation {
         Arithmetic::Add => vec![terms.all([infinite[0], infinite[1], signs_differ])],
-        Arithmetic::Mul | Arithmetic::Fma => vec![terms.and(infinite[0], zero[1]), terms.and(zero[0], infinite[1])],
+        Arithmetic::Mul | Arithmetic::Fma => {
+            vec![terms.and(infinite[0], zero[1]), terms.and(zero[0], infinite[1])]
+        }
         Arithmetic::Div => vec![terms.all(infinite), terms.all(zero)],
         Arithmetic::Rem => vec![infinite[0], zero[1]],
         Arithmetic::Sqrt => vec![terms.unless(signs[0], zero[0])],
@@ -105,17 +134,31 @@ fn float_facts(terms: &mut Terms, operation: Arithmetic, from: Option<Format>, t
     let (invalid, nan) = (terms.any(invalid), terms.constant(to.width(), to.nan()));
     let (is_plain_nan, is_number) = (terms.equal(result, nan), terms.not(is_nan));
     let mut cases = vec![(invalid, is_nan), (is_nan, is_plain_nan)];
-    let (keeps_sign, is_infinite, is_zero) = (terms.equal(is_negative, signs[0]), is(terms, to, result, to.infinity()), is(terms, to, result, 0));
+    let (keeps_sign, is_infinite, is_zero) =
+        (terms.equal(is_negative, signs[0]), is(terms, to, result, to.infinity()), is(terms, to, result, 0));
     let when_number = match operation {
         Arithmetic::Fma => vec![],
         Arithmetic::Add => {
             let (same_sign, either) = (terms.not(signs_differ), terms.any(infinite));
             let only_first = terms.unless(zero[1], zero[0]);
             let only_second = terms.unless(zero[0], zero[1]);
-            vec![(same_sign, keeps_sign), (either, is_infinite), (only_first, terms.equal(result, a)), (only_second, terms.equal(result, b))]
+            vec![
+                (same_sign, keeps_sign),
+                (either, is_infinite),
+                (only_first, terms.equal(result, a)),
+                (only_second, terms.equal(result, b)),
+            ]
         }
-        Arithmetic::Mul => vec![(Term::TRUE, terms.equal(is_negative, signs_differ)), (terms.any(zero), is_zero), (terms.any(infinite), is_infinite)],
-        Arithmetic::Div => vec![(Term::TRUE, terms.equal(is_negative, signs_differ)), (terms.or(zero[0], infinite[1]), is_zero), (terms.or(infinite[0], zero[1]), is_infinite)],
+        Arithmetic::Mul => vec![
+            (Term::TRUE, terms.equal(is_negative, signs_differ)),
+            (terms.any(zero), is_zero),
+            (terms.any(infinite), is_infinite),
+        ],
+        Arithmetic::Div => vec![
+            (Term::TRUE, terms.equal(is_negative, signs_differ)),
+            (terms.or(zero[0], infinite[1]), is_zero),
+            (terms.or(infinite[0], zero[1]), is_infinite),
+        ],
         _ => vec![(Term::TRUE, keeps_sign), (zero[0], is_zero), (infinite[0], is_infinite)],
     };
     cases.extend(when_number.into_iter().map(|(when, then)| (terms.and(is_number, when), then)));
@@ -125,7 +168,8 @@ fn float_facts(terms: &mut Terms, operation: Arithmetic, from: Option<Format>, t
 
 /// `goal` with an unknown for each word that lies `depth` ops below its conjuncts, at the least.
 pub(super) fn forget_below(terms: &mut Terms, goal: Term, depth: u32) -> Term {
-    let mut distances: FxHashMap<Term, u32> = terms.literals(goal, true).into_iter().map(|(term, _)| (term, 0)).collect();
+    let mut distances: FxHashMap<Term, u32> =
+        terms.literals(goal, true).into_iter().map(|(term, _)| (term, 0)).collect();
     for term in terms.cone(&[goal]).into_iter().rev() {
         let Some(&distance) = distances.get(&term).filter(|&&distance| distance < depth) else { continue };
         for &operand in &terms[term].operands {

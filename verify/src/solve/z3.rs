@@ -35,13 +35,21 @@ pub(super) enum Theory {
 
 /// Decides `script`, which is about `goal`, within `steps` of Z3's own count. Unlike time, that is
 /// repeatable.
-pub(super) fn decide(terms: &Terms, goal: Term, theory: Theory, script: &str, steps: u64, deadline: Instant) -> Answer {
+pub(super) fn decide(
+    terms: &Terms,
+    goal: Term,
+    theory: Theory,
+    script: &str,
+    steps: u64,
+    deadline: Instant,
+) -> Answer {
     let remaining = deadline.saturating_duration_since(Instant::now());
     let unknown = |term| Some((terms.as_unknown(term)?, terms.bits(term)));
     let unknowns: Vec<_> = terms.cone(&[goal]).into_iter().filter_map(unknown).collect();
     // A context of its own, so that an answer does not depend on what the thread asked before.
     z3::with_z3_config(&z3::Config::new(), || {
-        let solver = if theory == Theory::Integers { z3::Tactic::new("smt").solver() } else { z3::Solver::new() };
+        let solver =
+            if theory == Theory::Integers { z3::Tactic::new("smt").solver() } else { z3::Solver::new() };
         let mut params = Params::new();
         params.set_u32("timeout", u32::try_from(remaining.as_millis() + 1).unwrap_or(u32::MAX));
         params.set_u32("rlimit", u32::try_from(steps).unwrap_or(0));
@@ -59,8 +67,12 @@ pub(super) fn decide(terms: &Terms, goal: Term, theory: Theory, script: &str, st
             let mut model = Model::default();
             for &(symbol, width) in &unknowns {
                 let text = match theory {
-                    Theory::Bits => found.eval(&BV::new_const(symbol_name(symbol), width).to_int(false), true)?,
-                    Theory::Integers => found.eval(&Int::new_const(symbol_name(symbol)).modulo(power(width)?), true)?,
+                    Theory::Bits => {
+                        found.eval(&BV::new_const(symbol_name(symbol), width).to_int(false), true)?
+                    }
+                    Theory::Integers => {
+                        found.eval(&Int::new_const(symbol_name(symbol)).modulo(power(width)?), true)?
+                    }
                 };
                 model.set(symbol, text.to_string().parse().ok()?);
             }

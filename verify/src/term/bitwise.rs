@@ -11,7 +11,8 @@ impl Terms {
 
     pub(super) fn simplify_lattice(&mut self, primitive: Primitive, a: Term, b: Term) -> Option<Term> {
         let (is_zero, is_ones) = (self.small_value(b) == Some(0), self.is_ones(b));
-        let (is_neutral, absorbs, dual) = if primitive == And { (is_ones, is_zero, Or) } else { (is_zero, is_ones, And) };
+        let (is_neutral, absorbs, dual) =
+            if primitive == And { (is_ones, is_zero, Or) } else { (is_zero, is_ones, And) };
         if a == b || is_neutral {
             return Some(a);
         }
@@ -33,14 +34,17 @@ impl Terms {
                 return Some(other);
             }
             // The two ways out of a branch, joined again.
-            if let (Or, Some([p, q]), Some([r, s])) = (primitive, self.operands_of(outer, And), self.operands_of(other, And)) {
+            if let (Or, Some([p, q]), Some([r, s])) =
+                (primitive, self.operands_of(outer, And), self.operands_of(other, And))
+            {
                 let splits = [(p, q, r, s), (p, q, s, r), (q, p, s, r)];
                 if let Some(split) = splits.iter().find(|it| it.0 == it.2 && self.are_opposites(it.1, it.3)) {
                     return Some(split.0);
                 }
             }
         }
-        if let (And, Some([inner, flipped]), Some(kept)) = (primitive, self.operands_of(a, Xor), self.value(b))
+        if let (And, Some([inner, flipped]), Some(kept)) =
+            (primitive, self.operands_of(a, Xor), self.value(b))
             && self.value(flipped).is_some_and(|flipped| (flipped & kept).bits() == 0)
         {
             return Some(self.and(inner, b));
@@ -73,7 +77,9 @@ impl Terms {
     /// For an associative primitive with the constant `b`.
     fn merge_constants(&mut self, primitive: Primitive, a: Term, b: Term) -> Option<Term> {
         self.value(b)?;
-        if let Some([inner, constant]) = self.operands_of(a, primitive).filter(|it| self.value(it[1]).is_some()) {
+        if let Some([inner, constant]) =
+            self.operands_of(a, primitive).filter(|it| self.value(it[1]).is_some())
+        {
             let merged = self.binary(primitive, constant, b);
             return Some(self.binary(primitive, inner, merged));
         }
@@ -81,7 +87,11 @@ impl Terms {
     }
 
     /// Applies `rest` to both arms of `term`, if it chooses between two constants.
-    pub(super) fn in_each_case(&mut self, term: Term, rest: impl Fn(&mut Self, Term) -> Term) -> Option<Term> {
+    pub(super) fn in_each_case(
+        &mut self,
+        term: Term,
+        rest: impl Fn(&mut Self, Term) -> Term,
+    ) -> Option<Term> {
         let [condition, then, otherwise] = self.operands_of(term, Ite)?;
         self.value(then).and(self.value(otherwise))?;
         let (then, otherwise) = (rest(self, then), rest(self, otherwise));
@@ -134,7 +144,9 @@ impl Terms {
         }
         self.value(b)?;
         for (primitive, inverse) in [(Add, Sub), (Sub, Add), (Xor, Xor)] {
-            if let Some([inner, constant]) = self.operands_of(a, primitive).filter(|it| self.value(it[1]).is_some()) {
+            if let Some([inner, constant]) =
+                self.operands_of(a, primitive).filter(|it| self.value(it[1]).is_some())
+            {
                 let moved = self.binary(inverse, b, constant);
                 return Some(self.equal(inner, moved));
             }

@@ -14,7 +14,11 @@ impl Domain for Terms {
     }
 
     fn width(&mut self, width: u32, measured: u32) -> Term {
-        if measured < STAND_IN { self.int(width, measured.into()) } else { self.intern(Op::Width(measured), &[], width) }
+        if measured < STAND_IN {
+            self.int(width, measured.into())
+        } else {
+            self.intern(Op::Width(measured), &[], width)
+        }
     }
 
     fn apply(&mut self, primitive: Primitive, width: u32, result_width: u32, operands: &[Term]) -> Term {
@@ -38,7 +42,11 @@ impl Domain for Terms {
             Bitreverse => self.reverse(a, 1),
             Umin | Umax | Smin | Smax => {
                 let is_less = self.binary(if matches!(primitive, Umin | Umax) { Ult } else { Slt }, a, b);
-                if matches!(primitive, Umin | Smin) { self.ite(is_less, a, b) } else { self.ite(is_less, b, a) }
+                if matches!(primitive, Umin | Smin) {
+                    self.ite(is_less, a, b)
+                } else {
+                    self.ite(is_less, b, a)
+                }
             }
             UmulHigh | SmulHigh => {
                 let extension = if primitive == UmulHigh { Zext } else { Sext };
@@ -55,7 +63,11 @@ impl Domain for Terms {
                 let result = self.binary(if primitive == SaddOverflows { Add } else { Sub }, a, b);
                 let [a, b, result] = [a, b, result].map(|word| self.is_negative(word));
                 let (mixed, flipped) = (self.binary(Xor, a, b), self.binary(Xor, a, result));
-                if primitive == SaddOverflows { self.unless(flipped, mixed) } else { self.and(flipped, mixed) }
+                if primitive == SaddOverflows {
+                    self.unless(flipped, mixed)
+                } else {
+                    self.and(flipped, mixed)
+                }
             }
             UshlOverflows | SshlOverflows => {
                 let shifted = self.binary(Shl, a, b);

@@ -14,13 +14,17 @@ impl Terms {
     /// The operands of the [`Self::negate_if`] that made `float`.
     fn signed_by_condition(&self, format: Format, float: Term) -> Option<[Term; 2]> {
         let [condition, negated, plain] = self.operands_of(float, Ite)?;
-        let flips = |from, to| self.operands_of(to, Xor).is_some_and(|[inner, mask]| inner == from && self.small_value(mask) == Some(format.sign()));
+        let flips = |from, to| {
+            self.operands_of(to, Xor)
+                .is_some_and(|[inner, mask]| inner == from && self.small_value(mask) == Some(format.sign()))
+        };
         (flips(plain, negated) || flips(negated, plain)).then_some([condition, plain])
     }
 
     pub fn is_nan(&mut self, format: Format, float: Term) -> Term {
         let plain = self.without_nan(format, float);
-        let (infinity, size) = (self.constant(format.width(), format.infinity()), self.magnitude(format, plain));
+        let (infinity, size) =
+            (self.constant(format.width(), format.infinity()), self.magnitude(format, plain));
         self.binary(Ult, infinity, size)
     }
 
@@ -41,7 +45,9 @@ impl Terms {
                 self.ite(condition, then, otherwise)
             }
             (&Op::Primitive(primitive), &[inner, mask])
-                if [(Xor, format.sign()), (And, format.sign() - 1)].map(|(p, c)| (p, Some(c))).contains(&(primitive, constant)) =>
+                if [(Xor, format.sign()), (And, format.sign() - 1)]
+                    .map(|(p, c)| (p, Some(c)))
+                    .contains(&(primitive, constant)) =>
             {
                 let inner = self.without_nan(format, inner);
                 self.binary(primitive, inner, mask)
@@ -57,16 +63,30 @@ impl Terms {
         match self.small_value(plain) {
             Some(bits) if format.is_nan(bits) => nan,
             Some(_) => plain,
-            None if matches!(self[plain].op, Op::Arithmetic(Arithmetic::FromSigned | Arithmetic::FromUnsigned, ..)) => plain,
+            None if matches!(
+                self[plain].op,
+                Op::Arithmetic(Arithmetic::FromSigned | Arithmetic::FromUnsigned, ..)
+            ) =>
+            {
+                plain
+            }
             None => self.intern(Op::ReplaceNan(format), &[plain, nan], format.width()),
         }
     }
 
     /// Where rounding treats both signs alike, it is done on magnitudes and the sign put back.
-    pub(super) fn float_operation(&mut self, operation: Arithmetic, from: Scalar, to: Scalar, operands: &[Term]) -> Term {
+    pub(super) fn float_operation(
+        &mut self,
+        operation: Arithmetic,
+        from: Scalar,
+        to: Scalar,
+        operands: &[Term],
+    ) -> Term {
         use Arithmetic::*;
         let op = Op::Arithmetic(operation, from, to);
-        let Some(format) = from.format().filter(|_| !self.is_verbatim) else { return self.build(op, operands, to.width()) };
+        let Some(format) = from.format().filter(|_| !self.is_verbatim) else {
+            return self.build(op, operands, to.width());
+        };
         let mut operands: Operands = operands.iter().map(|&float| self.without_nan(format, float)).collect();
         let signed = match operation {
             Mul | Div => 2,
@@ -123,7 +143,13 @@ impl Terms {
         self.replace_nan(format, float, nan)
     }
 
-    pub(super) fn simplify_arithmetic(&mut self, operation: Arithmetic, from: Scalar, to: Scalar, operands: &[Term]) -> Term {
+    pub(super) fn simplify_arithmetic(
+        &mut self,
+        operation: Arithmetic,
+        from: Scalar,
+        to: Scalar,
+        operands: &[Term],
+    ) -> Term {
         let mut operands = Operands::from(operands);
         if matches!(operation, Arithmetic::Add | Arithmetic::Mul) {
             operands.sort_by_key(|&operand| (self.value(operand).is_some(), operand));
@@ -147,11 +173,20 @@ impl Terms {
     }
 
     /// The result up to the choice of a NaN, where a constant makes it easy.
-    fn with_constant_operand(&mut self, operation: Arithmetic, format: Format, operands: &[Term]) -> Option<Term> {
+    fn with_constant_operand(
+        &mut self,
+        operation: Arithmetic,
+        format: Format,
+        operands: &[Term],
+    ) -> Option<Term> {
         use Arithmetic::*;
         let (ty, a) = (Scalar::Float(format), operands[0]);
-        let apply = |terms: &mut Self, operation, operands: &[Term]| terms.float_operation(operation, ty, ty, operands);
-        if let Some(&nan) = operands.iter().find(|&&it| self.small_value(it).is_some_and(|bits| format.is_nan(bits))) {
+        let apply = |terms: &mut Self, operation, operands: &[Term]| {
+            terms.float_operation(operation, ty, ty, operands)
+        };
+        if let Some(&nan) =
+            operands.iter().find(|&&it| self.small_value(it).is_some_and(|bits| format.is_nan(bits)))
+        {
             return Some(nan);
         }
         if operation == Convert {
@@ -166,7 +201,8 @@ impl Terms {
         }
         let (constant, one) = (self.small_value(*operands.get(1)?)?, format.encode(1.0));
         let reciprocal = Div.fold(ty, ty, &[one, constant]);
-        let is_normal_power = |bits: u128| bits & !format.infinity() == 0 && bits != 0 && bits != format.infinity();
+        let is_normal_power =
+            |bits: u128| bits & !format.infinity() == 0 && bits != 0 && bits != format.infinity();
         Some(match operation {
             Mul | Div if constant == one => a,
             Add if constant == format.sign() => a,

@@ -34,11 +34,14 @@ fn wide(primitive: Primitive, width: u32, result_width: u32, operands: &[&Number
     use Primitive::*;
     let (a, b, all) = (operands[0], operands[operands.len() - 1], ones(width));
     let is_negative = |number: &Number| number.bit(u64::from(width) - 1);
-    let negate_if = |condition: bool, number: &Number| if condition { ((number ^ &all) + 1u8) & &all } else { number.clone() };
+    let negate_if = |condition: bool, number: &Number| {
+        if condition { ((number ^ &all) + 1u8) & &all } else { number.clone() }
+    };
     let magnitude = |number: &Number| negate_if(is_negative(number), number);
     let quotient = |a: &Number, b: &Number| if b.bits() == 0 { all.clone() } else { a / b };
     let remainder = |a: &Number, b: &Number| if b.bits() == 0 { a.clone() } else { a % b };
-    let (amount, signs_differ) = (u32::try_from(b).map_or(width, |it| it.min(width)), is_negative(a) != is_negative(b));
+    let (amount, signs_differ) =
+        (u32::try_from(b).map_or(width, |it| it.min(width)), is_negative(a) != is_negative(b));
     let number = match primitive {
         Not => a ^ &all,
         And => a & b,
@@ -85,7 +88,11 @@ mod tests {
             inputs[0] &= if primitive == Primitive::Ite { 1 } else { u128::MAX };
             let numbers: Vec<Number> = inputs.iter().map(|&it| it.into()).collect();
             let found = wide(primitive, width, to, &numbers.iter().collect::<Vec<_>>());
-            assert_eq!(small(&found), Concrete.apply(primitive, width, to, &inputs), "{primitive:?} {inputs:?}");
+            assert_eq!(
+                small(&found),
+                Concrete.apply(primitive, width, to, &inputs),
+                "{primitive:?} {inputs:?}"
+            );
         }
     }
 }

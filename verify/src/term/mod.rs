@@ -100,7 +100,16 @@ impl std::ops::Index<Term> for Terms {
 impl Terms {
     pub fn new() -> Self {
         let (nodes, numbers, symbols, symbol_numbers, polynomials, without_nans) = Default::default();
-        let mut terms = Self { nodes, numbers, symbols, symbol_numbers, polynomials, without_nans, is_verbatim: false, pinned: None };
+        let mut terms = Self {
+            nodes,
+            numbers,
+            symbols,
+            symbol_numbers,
+            polynomials,
+            without_nans,
+            is_verbatim: false,
+            pinned: None,
+        };
         terms.int(1, 0);
         terms.int(1, 1);
         terms
@@ -133,8 +142,11 @@ impl Terms {
         if width >= STAND_IN || operands.iter().any(|&operand| self.bits(operand) >= STAND_IN) {
             return self.intern(op, operands, width);
         }
-        let values = operands.iter().map(|&operand| self.value(operand)).collect::<Option<SmallVec<[_; 3]>>>();
-        if let Some(folded) = values.map(|values| fold::fold(&op, self.bits(operands[operands.len() - 1]), width, &values)) {
+        let values =
+            operands.iter().map(|&operand| self.value(operand)).collect::<Option<SmallVec<[_; 3]>>>();
+        if let Some(folded) =
+            values.map(|values| fold::fold(&op, self.bits(operands[operands.len() - 1]), width, &values))
+        {
             return self.number(width, folded);
         }
         let simplified = match op {
@@ -145,7 +157,9 @@ impl Terms {
             Op::Primitive(primitive) => return self.primitive(primitive, operands, width),
             Op::Extract(low) => self.simplify_extract(operands[0], low, width),
             Op::Concat => self.simplify_concat(operands[0], operands[1]),
-            Op::Arithmetic(operation, from, to) => return self.simplify_arithmetic(operation, from, to, operands),
+            Op::Arithmetic(operation, from, to) => {
+                return self.simplify_arithmetic(operation, from, to, operands);
+            }
             Op::ReplaceNan(format) => return self.simplify_replace_nan(format, operands[0], operands[1]),
             _ => None,
         };

@@ -82,14 +82,17 @@ impl Terms {
         Rc::new(match (self.polynomials.of_term.get(&term), self.value(term), self.operands_of(term, Not)) {
             (Some(known), ..) => return known.clone(),
             (_, Some(number), _) => Polynomial::single(width, &[], number.clone()),
-            (_, _, Some([inner])) => Polynomial::single(width, &[], ones(width)).plus(&self.polynomial(inner), true),
+            (_, _, Some([inner])) => {
+                Polynomial::single(width, &[], ones(width)).plus(&self.polynomial(inner), true)
+            }
             _ => Polynomial::single(width, &[term], 1u8.into()),
         })
     }
 
     /// `a - b`, if that does not depend on any unknown.
     pub fn constant_difference(&self, a: Term, b: Term) -> Option<Number> {
-        let is_compound = |term| self.polynomials.of_term.contains_key(&term) || self[term].op == Op::Primitive(Not);
+        let is_compound =
+            |term| self.polynomials.of_term.contains_key(&term) || self[term].op == Op::Primitive(Not);
         if a != b && !is_compound(a) && !is_compound(b) && self.value(a).and(self.value(b)).is_none() {
             return None;
         }
@@ -119,7 +122,9 @@ impl Terms {
         if let Some(&known) = self.polynomials.terms.get(&whole) {
             return known;
         }
-        if whole.coefficients.len() > MAX_MONOMIALS || whole.coefficients.keys().any(|it| it.len() > MAX_DEGREE) {
+        if whole.coefficients.len() > MAX_MONOMIALS
+            || whole.coefficients.keys().any(|it| it.len() > MAX_DEGREE)
+        {
             return verbatim(self);
         }
         let survives = |unknown| whole.unknowns().any(|it| it == unknown);

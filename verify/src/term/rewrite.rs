@@ -55,7 +55,9 @@ impl Terms {
             match (&self[term].op, wanted) {
                 _ if !seen.insert((term, wanted)) => {}
                 (Op::Primitive(Not), _) => pending.extend(operands.map(|&it| (it, !wanted))),
-                (Op::Primitive(And), true) | (Op::Primitive(Or), false) => pending.extend(operands.map(|&it| (it, wanted))),
+                (Op::Primitive(And), true) | (Op::Primitive(Or), false) => {
+                    pending.extend(operands.map(|&it| (it, wanted)))
+                }
                 _ => literals.push((term, wanted)),
             }
         }

@@ -21,11 +21,14 @@ impl Terms {
             (Op::Concat, _) if low >= self.bits(last) => (first, low - self.bits(last)),
             (Op::Concat, _) => {
                 let seam = self.bits(last);
-                let (upper, lower) = (self.extract(first, 0, end - seam), self.extract(last, low, seam - low));
+                let (upper, lower) =
+                    (self.extract(first, 0, end - seam), self.extract(last, low, seam - low));
                 return Some(self.concat(upper, lower));
             }
             (Op::Primitive(Sext), _) if end <= self.bits(first) => (first, low),
-            (Op::Primitive(Sext), _) if low == 0 => return Some(self.build(Op::Primitive(Sext), &[first], width)),
+            (Op::Primitive(Sext), _) if low == 0 => {
+                return Some(self.build(Op::Primitive(Sext), &[first], width));
+            }
             (Op::Primitive(Lshr | Ashr), Some(amount)) if end + amount <= node.width => (first, low + amount),
             (Op::Primitive(Shl), Some(amount)) if low >= amount => (first, low - amount),
             (Op::Primitive(Shl), Some(amount)) if end <= amount => return Some(self.int(width, 0)),
@@ -79,7 +82,8 @@ impl Terms {
         if depth == 0 || !matches!(node.op, Op::Primitive(Add | Sub | Mul | And | Or | Xor | Not)) {
             return self.extract(word, 0, width);
         }
-        let operands: Operands = node.operands.iter().map(|&it| self.truncate_within(it, width, depth - 1)).collect();
+        let operands: Operands =
+            node.operands.iter().map(|&it| self.truncate_within(it, width, depth - 1)).collect();
         self.build(node.op, &operands, width)
     }
 }

@@ -5,8 +5,30 @@ use egret_rules::mask;
 
 /// The primitives that terms keep as they are.
 pub(crate) const CORE: [Primitive; 24] = [
-    Not, And, Or, Xor, Add, Sub, Mul, Udiv, Urem, Sdiv, Srem, Shl, Lshr, Ashr, Ctpop, Ctlz, Cttz, Eq, Ult, Slt,
-    UmulOverflows, SmulOverflows, Sext, Ite,
+    Not,
+    And,
+    Or,
+    Xor,
+    Add,
+    Sub,
+    Mul,
+    Udiv,
+    Urem,
+    Sdiv,
+    Srem,
+    Shl,
+    Lshr,
+    Ashr,
+    Ctpop,
+    Ctlz,
+    Cttz,
+    Eq,
+    Ult,
+    Slt,
+    UmulOverflows,
+    SmulOverflows,
+    Sext,
+    Ite,
 ];
 
 pub(crate) fn sample(random: &mut fastrand::Rng, width: u32) -> u128 {

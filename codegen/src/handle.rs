@@ -1,6 +1,6 @@
 //! A thin layer over LLVM's C interface, for what inkwell lacks or does slowly.
 //!
-//! A [`Handle`] is a value of the module being patched. It is valid until the writer erases that
+//! A [`Handle`] is a value of a module. It is valid until the patcher's writer erases that
 //! value, which is the last thing done with a function. Callers check the opcode before they ask
 //! for something that only some instructions have.
 
@@ -12,10 +12,17 @@ use inkwell::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMMetadataRef, LLVMTypeRef
 use inkwell::module::Module;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Handle(pub LLVMValueRef);
+pub(crate) struct Handle(pub LLVMValueRef);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct BlockHandle(pub LLVMBasicBlockRef);
+pub(crate) struct BlockHandle(pub LLVMBasicBlockRef);
+
+/// Takes over a string that LLVM has made for the caller.
+pub(crate) fn owned_text(raw: *mut std::ffi::c_char) -> String {
+    let text = unsafe { std::ffi::CStr::from_ptr(raw) }.to_string_lossy().into_owned();
+    unsafe { LLVMDisposeMessage(raw) };
+    text
+}
 
 impl BlockHandle {
     pub fn instructions(self) -> impl Iterator<Item = Handle> {
@@ -29,11 +36,19 @@ impl Handle {
         (!raw.is_null()).then_some(Self(raw))
     }
 
+    pub fn functions(module: &Module) -> impl Iterator<Item = Self> {
+        let first = Self::new(unsafe { LLVMGetFirstFunction(module.as_mut_ptr()) });
+        successors(first, |function| Self::new(unsafe { LLVMGetNextFunction(function.0) }))
+    }
+
     /// The functions that have a body.
     pub fn definitions(module: &Module) -> impl Iterator<Item = Self> {
-        let first = Self::new(unsafe { LLVMGetFirstFunction(module.as_mut_ptr()) });
-        let all = successors(first, |function| Self::new(unsafe { LLVMGetNextFunction(function.0) }));
-        all.filter(|function| function.blocks().next().is_some())
+        Self::functions(module).filter(|function| function.blocks().next().is_some())
+    }
+
+    /// As LLVM prints it. For an instruction that takes as long as for its function.
+    pub fn text(self) -> String {
+        owned_text(unsafe { LLVMPrintValueToString(self.0) })
     }
 
     pub fn parameters(self) -> impl Iterator<Item = Self> {
