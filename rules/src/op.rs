@@ -152,6 +152,11 @@ impl OpDef {
         ((1 << count) - 1) << (self.flags.len() - count)
     }
 
+    /// Whether it is what LLVM calls a floating-point math operation: it may round, and leaves a NaN open.
+    pub fn is_math(&self) -> bool {
+        self.floats.any_nan
+    }
+
     /// The type of the `choice` that [`Self::evaluate`] reads, given that of the result.
     pub fn choice_type(&self, result: Sort) -> Option<Sort> {
         self.has_float_choice().then_some(Sort::Fixed(CHOICE_TYPE)).or(self.has_choice.then_some(result))

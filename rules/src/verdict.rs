@@ -70,13 +70,6 @@ impl Scope {
             .filter(move |&scalar| self.contains(scalar))
     }
 
-    /// Whether it has all that `other` has.
-    pub fn includes(self, other: Self) -> bool {
-        other.widths & !self.widths == 0
-            && other.formats & !self.formats == 0
-            && self.pointers >= other.pointers
-    }
-
     /// The scope in words.
     pub fn describe(self) -> String {
         if self == Self::default() { "its fixed types".to_owned() } else { self.to_string() }

@@ -2,7 +2,7 @@
 
 use egret_rules::Library;
 use egret_rules::model::{Function, Unsupported};
-use egret_verify::{Loops, Options, Verdict};
+use egret_verify::{Loops, Options, Refinement, Verdict};
 
 use super::args::ProofArgs;
 use super::failure::Outcome;
@@ -49,7 +49,7 @@ impl Subject {
         library: &Library,
         options: Options,
         args: &ProofArgs,
-    ) -> Outcome<Verdict<Loops>> {
+    ) -> Outcome<Verdict<Refinement>> {
         let validate = |name: &str, pair: [&Result<Function, Unsupported>; 2]| match pair {
             [Ok(source), Ok(target)] => {
                 let finding = egret_verify::validate(library, source, target, options);
@@ -76,10 +76,17 @@ impl Subject {
 }
 
 /// A line for the verdict on the function `name`, with its counterexample.
-pub fn describe(name: &str, verdict: &Verdict<Loops>) -> String {
+pub fn describe(name: &str, verdict: &Verdict<Refinement>) -> String {
     let detail = match verdict {
-        Verdict::Proved(Loops::Induction) => ": by induction on its loops".to_owned(),
-        Verdict::Proved(Loops::Unrolled) => ": its loops were unrolled to their ends".to_owned(),
+        Verdict::Proved(Refinement { is_vacuous: true, .. }) => {
+            ": but only because the source is always undefined".to_owned()
+        }
+        Verdict::Proved(Refinement { loops: Loops::Induction, .. }) => {
+            ": by induction on its loops".to_owned()
+        }
+        Verdict::Proved(Refinement { loops: Loops::Unrolled, .. }) => {
+            ": its loops were unrolled to their ends".to_owned()
+        }
         Verdict::Proved(_) => String::new(),
         Verdict::Refuted(example) => verdicts::indented(example),
         Verdict::Unknown(reason) => format!(": {reason}"),

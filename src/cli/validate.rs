@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use egret_rules::Library;
-use egret_verify::{Loops, Verdict};
+use egret_verify::{Refinement, Verdict};
 
 use super::args::ValidateArgs;
 use super::failure::{Failure, Outcome};
@@ -33,7 +33,7 @@ pub fn validate(args: &ValidateArgs) -> Outcome<ExitCode> {
         None => Ok(Verdict::Unknown("the second file does not define it".to_owned())),
     };
     let found = verdicts::in_parallel(&pairs, judge)?;
-    let line = |((source, _), (verdict, seconds)): (&Pair, &(Verdict<Loops>, f64))| match args.json {
+    let line = |((source, _), (verdict, seconds)): (&Pair, &(Verdict<Refinement>, f64))| match args.json {
         true => as_json(&source.name, verdict, *seconds) + "\n",
         false => subjects::describe(&source.name, verdict) + "\n",
     };
@@ -61,6 +61,10 @@ fn by_name<'a>(sources: &'a [Subject], targets: &'a [Subject]) -> Outcome<Vec<Pa
         sources.iter().map(|source| (source, targets.get(&source.name[..]).copied())).collect();
     if pairs.iter().all(|pair| pair.1.is_none()) {
         return Err(Failure::bad_input("the two files define no function of the same name"));
+    }
+    let added = targets.len() - pairs.iter().filter(|pair| pair.1.is_some()).count();
+    if added > 0 {
+        eprintln!("note: {added} function(s) are only in the second file, and are not looked at");
     }
     Ok(pairs)
 }
@@ -94,9 +98,10 @@ fn within<'a>(all: &'a [Subject], path: &Path) -> Outcome<Vec<Pair<'a>>> {
     Ok(pairs)
 }
 
-fn as_json(name: &str, verdict: &Verdict<Loops>, seconds: f64) -> String {
+fn as_json(name: &str, verdict: &Verdict<Refinement>, seconds: f64) -> String {
     let mut object = verdicts::as_json(name, verdict, Some(seconds));
-    if let Verdict::Proved(loops) = verdict {
+    if let Verdict::Proved(Refinement { loops, is_vacuous, .. }) = verdict {
+        object["vacuous"] = (*is_vacuous).into();
         object["loops"] = format!("{loops:?}").to_lowercase().into();
     }
     object.to_string()

@@ -51,9 +51,8 @@ pub fn verify(args: &VerifyArgs) -> Outcome<ExitCode> {
 /// Another of the `proved` rules that makes `rule` needless. Of two that are alike, the later is.
 fn cover<'a>(library: &Library, rule: &Rule, proved: &[ProvedRule<'a>]) -> Option<&'a Rule> {
     let position = proved.iter().position(|it| std::ptr::eq(it.rule(), rule))?;
-    let is_as_wide = |other: &&ProvedRule| other.proof().scope.includes(proved[position].proof().scope);
-    let [earlier, later] = [&proved[..position], &proved[position + 1..]]
-        .map(|it| it.iter().filter(is_as_wide).map(ProvedRule::rule));
+    let [earlier, later] =
+        [&proved[..position], &proved[position + 1..]].map(|it| it.iter().map(ProvedRule::rule));
     covering_rule(library, rule, earlier).or_else(|| {
         covering_rule(library, rule, later).filter(|&it| covering_rule(library, it, [rule]).is_none())
     })

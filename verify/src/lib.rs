@@ -15,7 +15,7 @@ mod term;
 
 pub use cache::ProofCache;
 pub use counterexample::{Counterexample, Line};
-pub use function::{Loops, validate};
+pub use function::{Loops, Refinement, validate};
 pub use inquiry::{Finding, Options, Query, Verdict};
 pub use rule::{covering_rule, prove};
 pub use solve::check_solver;

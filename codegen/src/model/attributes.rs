@@ -5,7 +5,7 @@ use std::rc::Rc;
 use egret_rules::Scalar;
 use egret_rules::model::{Access, AccessKind, Action, Effects, Lane, Reach};
 use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::prelude::LLVMAttributeRef;
+use inkwell::llvm_sys::prelude::{LLVMAttributeRef, LLVMTypeRef};
 use inkwell::module::Module;
 use rustc_hash::FxHashMap;
 
@@ -20,7 +20,7 @@ const MODELLED: &str = "noundef range nonnull align nofpclass dereferenceable de
 const PASSING: &str = "zeroext signext noext inreg byval byref sret inalloca preallocated nest swiftself swiftasync swifterror alignstack elementtype";
 
 /// Of a function, these are part of its [`Effects`], or only advice to the compiler.
-const NO_PROMISE: &str = "memory willreturn nounwind noreturn nofree speculatable immarg alwaysinline noinline inlinehint optsize minsize \
+const NO_PROMISE: &str = "willreturn nounwind noreturn nofree speculatable immarg alwaysinline noinline inlinehint optsize minsize \
     optnone optdebug cold hot uwtable ssp sspreq sspstrong nonlazybind noredzone noimplicitfloat builtin nobuiltin nomerge noduplicate convergent \
     safestack shadowcallstack nocf_check noprofile skipprofile alignstack sanitize_address sanitize_memory sanitize_thread sanitize_hwaddress";
 
@@ -33,6 +33,8 @@ pub(super) struct Attribute {
     pub text: String,
     /// Its number, if it has one.
     pub value: u64,
+    /// Its type, if it has one.
+    ty: Option<LLVMTypeRef>,
 }
 
 impl Attribute {
@@ -101,15 +103,17 @@ fn read(declaration: Handle, raw: LLVMAttributeRef) -> Attribute {
         .and_then(|(_, rest)| rest.trim_end().strip_suffix(')'))
         .unwrap_or(&printed);
     if unsafe { LLVMIsTypeAttribute(raw) } != 0 {
-        let name = text.split('(').next().unwrap_or_default();
-        return Attribute {
-            text: format!("{name}({})", Layout::spell(unsafe { LLVMGetTypeAttributeValue(raw) })),
-            value: 0,
-        };
+        let (name, ty) =
+            (text.split('(').next().unwrap_or_default(), unsafe { LLVMGetTypeAttributeValue(raw) });
+        return Attribute { text: format!("{name}({})", Layout::spell(ty)), value: 0, ty: Some(ty) };
     }
     let value =
         if unsafe { LLVMIsEnumAttribute(raw) } == 0 { 0 } else { unsafe { LLVMGetEnumAttributeValue(raw) } };
-    Attribute { text: text.to_owned(), value }
+    Attribute { text: text.to_owned(), value, ty: None }
+}
+
+pub(super) fn in_words(attributes: &[Rc<Attribute>]) -> String {
+    format!("as {}", attributes.iter().map(|attribute| &attribute.text[..]).collect::<Vec<_>>().join(" "))
 }
 
 /// The attributes of a value that are no steps.
@@ -129,19 +133,32 @@ pub(super) fn unmodelled(attributes: &[Rc<Attribute>]) -> Unmodelled {
     rest
 }
 
+/// `memory` has two bits for each of six kinds, "reads" and "writes": first arguments, then hidden.
+const EVERYTHING: u64 = 0xfff;
+
+/// The kinds that a load can see, among those that `memory` allows the `access` 1 or 2 to.
+fn visible(memory: u64, access: u64) -> u64 {
+    memory & (access * 0x555) & !0b1100
+}
+
+/// Among them a `memory` that [`Effects`] can only round up.
 pub(super) fn function_promises(attributes: &[Rc<Attribute>]) -> impl Iterator<Item = String> {
-    attributes
-        .iter()
-        .filter(|it| !is_among(NO_PROMISE, it.name()) && !it.text.starts_with('"'))
-        .map(|it| it.text.clone())
+    let is_promise = |it: &&Rc<Attribute>| match it.name() {
+        "memory" => [1, 2].into_iter().any(|access| {
+            visible(it.value, access) > 3 && visible(it.value, access) != visible(EVERYTHING, access)
+        }),
+        name => {
+            it.text.ends_with("-fp-math\"=\"true\"") || !is_among(NO_PROMISE, name) && !name.starts_with('"')
+        }
+    };
+    attributes.iter().filter(is_promise).map(|it| it.text.clone())
 }
 
 pub(super) fn effects(attributes: &[Rc<Attribute>]) -> Effects {
     let has = |name: &str| attributes.iter().any(|attribute| attribute.name() == name);
-    // Two bits for each kind of memory, "reads" and "writes": arguments, hidden, and then the others.
     let memory =
         attributes.iter().filter(|it| it.name() == "memory").fold(u64::MAX, |all, it| all & it.value);
-    let reach = |access: u64| match memory & (access * 0x5555_5555_5555_5555) & !0b1100 {
+    let reach = |access: u64| match visible(memory, access) {
         0 => Reach::Nothing,
         1..=3 => Reach::Arguments,
         _ => Reach::Anything,
@@ -164,7 +181,9 @@ impl Reader<'_, '_> {
         attributes: &[Rc<Attribute>],
     ) -> Result<(Vec<Lane>, Unmodelled)> {
         let forbids = |attribute: &&Rc<Attribute>| {
-            attribute.name() == "noundef" || attribute.name().starts_with("dereferenceable")
+            attribute.name() == "noundef"
+                || attribute.name().starts_with("dereferenceable")
+                || attribute.ty.is_some()
         };
         let (late, early): (Vec<_>, Vec<_>) = attributes.iter().partition(forbids);
         let is_copied = attributes.iter().any(|attribute| attribute.name() == "byval");
@@ -186,6 +205,10 @@ impl Reader<'_, '_> {
                         let bounds = [low, high]
                             .map(|bound| self.builder.constant(self.builder.ty(*lane), bound as u128));
                         self.within(*lane, &bounds)?
+                    }
+                    "byval" | "byref" | "sret" => {
+                        let size = attribute.ty.map_or(Ok(0), |ty| self.shared.layout.stride(ty))?;
+                        self.constrain(*lane, "dereferenceable", size)?
                     }
                     name if is_among(MODELLED, name) => self.constrain(*lane, name, attribute.value)?,
                     _ => *lane,

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use egret_rules::Scalar;
-use egret_rules::model::{Action, Call, Effects, Exit, Lane};
+use egret_rules::model::{Action, Call, Effects, Exit, Lane, Reach};
 use inkwell::llvm_sys::LLVMOpcode::*;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMTailCallKind, LLVMTypeKind};
@@ -65,6 +65,9 @@ impl Reader<'_, '_> {
         if own.iter().any(|attribute| attribute.name() == "returns_twice") {
             return unsupported("a call that returns twice");
         }
+        if own.iter().any(|attribute| attribute.name() == "allockind") {
+            self.builder.inexact("an allocator has no exact model");
+        }
         (call.effects, call.promises) =
             (attributes::effects(&own), attributes::function_promises(&own).collect());
         let (mut arguments, mut passing, mut returned) = (Vec::new(), Vec::new(), None);
@@ -77,7 +80,10 @@ impl Reader<'_, '_> {
             let (lanes, mut rest) = self.apply_attributes(lanes, &attributes)?;
             let is_variadic = position >= unsafe { LLVMCountParamTypes(ty) };
             rest.passing.extend(is_variadic.then(|| Layout::spell(argument.ty())));
-            rest.passing.extend(argument.is(LLVMIsAMDString).then(|| argument.text()));
+            rest.passing.extend(is_metadata.then(|| self.shared.metadata.digest(argument)));
+            if rest.passing.iter().any(|it| it.starts_with("byval")) {
+                call.effects.reads = call.effects.reads.max(Reach::Arguments);
+            }
             returned =
                 returned.or(rest.promises.iter().any(|it| it == "returned").then_some(position as usize));
             call.promises
@@ -101,6 +107,17 @@ impl Reader<'_, '_> {
         {
             call.promises.push("tail".to_owned());
         }
+        if result.promises.iter().any(|promise| promise == "noalias") {
+            self.builder.inexact("a `noalias` result has no exact model");
+        }
+        call.has_body = callee.is_some_and(|callee| callee.blocks().next().is_some());
+        let on_site = self.shared.attributes.at(Site::Call(instruction), LLVMAttributeFunctionIndex);
+        if let Some((text, _)) = self.builder.current_text().rsplit_once(" #").filter(|_| !on_site.is_empty())
+        {
+            let said =
+                on_site.iter().map(|attribute| &attribute.text[..]).filter(|text| !text.starts_with('"'));
+            self.builder.set_text([text].into_iter().chain(said).collect::<Vec<_>>().join(" "));
+        }
         call.name = match callee {
             Some(callee) => format!("@{}", name_of(callee)),
             None if target.is(LLVMIsAInlineAsm) => {
@@ -114,6 +131,7 @@ impl Reader<'_, '_> {
                 let pointer = self.scalar(target)?;
                 self.builder.effect(Action::RequireDefined, &[pointer]);
                 arguments.push(vec![pointer]);
+                call.is_indirect = true;
                 if target.is(LLVMIsAConstant) {
                     self.builder
                         .inexact("a call of a function as another kind of function has no exact model");
@@ -147,7 +165,8 @@ impl Reader<'_, '_> {
         let Some(callee) = site.callee else { return Ok(None) };
         let attributes = self.attributes_of(site.instruction, site.callee, LLVMAttributeFunctionIndex);
         let is_library = self.shared.library_functions.contains(&callee)
-            && attributes.iter().all(|it| it.name() != "nobuiltin");
+            && attributes.iter().all(|it| it.name() != "nobuiltin")
+            && !self.shuns_library(site);
         let lanes = match unsafe { LLVMGetIntrinsicID(callee.0) } {
             0 if is_library => self.library_function(&site.call.name[1..], site)?,
             0 => return Ok(None),
@@ -161,10 +180,56 @@ impl Reader<'_, '_> {
         };
         match lanes {
             Some(_) if !site.call.effects.may_return => self.builder.require_nothing(),
-            Some(_) => {}
+            Some(_) if site.call.name.starts_with("@llvm.mem") => {}
+            Some(_) => {
+                let promises = self
+                    .own_promises(site)
+                    .into_iter()
+                    .map(|promise| format!("{promise} at a call of {}", site.call.name));
+                self.builder.function.promises.extend(promises.collect::<Vec<_>>());
+            }
             None => self.builder.inexact(format!("{} has no exact model", site.call.name)),
         }
         Ok(lanes)
+    }
+
+    /// Whether the caller was compiled with `-fno-builtin`, for all functions or for this callee.
+    fn shuns_library(&mut self, site: &CallSite) -> bool {
+        let caller = Site::Function(Handle(unsafe { LLVMGetBasicBlockParent(site.instruction.block().0) }));
+        let names = ["\"no-builtins\"".to_owned(), format!("\"no-builtin-{}\"", &site.call.name[1..])];
+        self.shared
+            .attributes
+            .at(caller, LLVMAttributeFunctionIndex)
+            .iter()
+            .any(|it| names.iter().any(|name| name == it.name()))
+    }
+
+    /// What a call with a known meaning promises beyond what its callee does.
+    pub(super) fn own_promises(&mut self, site: &CallSite) -> Vec<String> {
+        let takes_pointer =
+            site.arguments.iter().flatten().any(|&lane| self.builder.ty(lane) == Scalar::Pointer);
+        let mut promises: Vec<String> =
+            site.call.promises.iter().filter(|it| *it == "tail" && takes_pointer).cloned().collect();
+        for index in (0..=site.arguments.len() as u32).chain([LLVMAttributeFunctionIndex]) {
+            let declared = site
+                .callee
+                .map_or(Vec::new(), |callee| self.shared.attributes.at(Site::Function(callee), index));
+            let mut own = self.shared.attributes.at(Site::Call(site.instruction), index);
+            own.retain(|attribute| declared.iter().all(|it| it.text != attribute.text));
+            promises.extend(match index {
+                _ if index == LLVMAttributeFunctionIndex => own
+                    .iter()
+                    .filter(|it| it.name() == "memory" && takes_pointer)
+                    .map(|it| it.text.clone())
+                    .collect::<Vec<_>>(),
+                _ => attributes::unmodelled(&own)
+                    .promises
+                    .iter()
+                    .map(|promise| format!("{promise} on operand {index}"))
+                    .collect(),
+            });
+        }
+        promises
     }
 
     fn unknown_call(&mut self, mut site: CallSite) -> Result<Vec<Lane>> {

@@ -145,6 +145,9 @@ impl Reader<'_, '_> {
     /// What would take steps to write out is left as a gap.
     fn list_contents(&mut self, value: Handle, start: u64, lanes: &mut Vec<(u64, Lane)>) -> Result<()> {
         let is_whole = |ty: &Scalar| ty.bytes().is_some() && ty.width() <= 128;
+        if self.shared.layout.stride(value.ty())? == 0 {
+            return Ok(());
+        }
         if types::members(value.ty()).is_some() {
             for position in 0..count_elements(value).unwrap_or(0) {
                 let offset = self.shared.layout.offset(value.ty(), position as u64)?;

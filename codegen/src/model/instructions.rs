@@ -101,9 +101,26 @@ impl Reader<'_, '_> {
         let flags = fast_math(instruction);
         let loosen = |lane| match self.builder.ty(lane) {
             ty @ Scalar::Float(_) if !flags.is_empty() => self.builder.op("fast-math", &flags, &[lane], ty),
+            _ if !flags.is_empty() && types::has_exotic_float(instruction.ty()) => {
+                unsupported("fast-math flags on this type")
+            }
             _ => Ok(lane),
         };
         lanes.into_iter().map(loosen).collect()
+    }
+
+    /// LLVM 22's reference lets `minnum` make a NaN of a signalling one, but its own passes rewrite as if
+    /// that never happened. A counterexample that rests on this is no verdict on a rewrite.
+    pub(super) fn op(&mut self, name: &str, flags: &[&str], operands: &[Lane], ty: Scalar) -> Result<Lane> {
+        for &operand in operands.iter().filter(|_| matches!(name, "minnum" | "maxnum")) {
+            let signalling = self.builder.constant(Scalar::Int(32), 1);
+            let is_signalling = self.builder.op("is-fpclass", &[], &[operand, signalling], Scalar::BOOL)?;
+            let reason = format!(
+                "it goes wrong only where `{name}` gets a signalling NaN, on which LLVM's reference and its passes differ"
+            );
+            self.builder.effect(Action::Inexact(reason), &[is_signalling]);
+        }
+        self.builder.op(name, flags, operands, ty)
     }
 
     /// Applies an op to each lane. A scalar operand goes to all.
@@ -117,7 +134,7 @@ impl Reader<'_, '_> {
         let lane = |(position, &ty): (usize, &Scalar)| {
             let operands: Vec<Lane> =
                 operands.iter().map(|lanes| lanes[if lanes.len() == 1 { 0 } else { position }]).collect();
-            self.builder.op(name, flags, &operands, ty)
+            self.op(name, flags, &operands, ty)
         };
         types.iter().enumerate().map(lane).collect()
     }
@@ -127,7 +144,8 @@ impl Reader<'_, '_> {
         if opcode == LLVMGetElementPtr {
             return self.address(value);
         }
-        let has_exotic_floats = value.operands().chain([value]).any(|part| types::is_exotic_float(part.ty()));
+        let has_exotic_floats =
+            value.operands().chain([value]).any(|part| types::has_exotic_float(part.ty()));
         let only_moves = matches!(
             opcode,
             LLVMBitCast
@@ -176,7 +194,7 @@ impl Reader<'_, '_> {
                 truths.into_iter().map(settle).collect()
             }
             LLVMBitCast => self.bitcast(first, types),
-            LLVMPtrToInt | LLVMPtrToAddr | LLVMIntToPtr => {
+            LLVMPtrToInt | LLVMIntToPtr => {
                 first.into_iter().zip(types).map(|(lane, ty)| self.convert_pointer(lane, ty)).collect()
             }
             LLVMExtractElement => {

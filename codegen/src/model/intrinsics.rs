@@ -24,7 +24,7 @@ impl Reader<'_, '_> {
     /// `None` if it has no model.
     pub(super) fn intrinsic(&mut self, name: &str, site: &CallSite) -> Result<Option<Vec<Lane>>> {
         let CallSite { instruction, arguments, results, .. } = site;
-        if instruction.operands().chain([*instruction]).any(|part| types::is_exotic_float(part.ty()))
+        if instruction.operands().chain([*instruction]).any(|part| types::has_exotic_float(part.ty()))
             || name != "assume" && !bundles(*instruction).is_empty()
         {
             return Ok(None);
@@ -85,6 +85,7 @@ impl Reader<'_, '_> {
             "memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline" if constant(3) == 0 => {
                 self.move_bytes(name, site).map(|()| Vec::new())?
             }
+            "stackrestore" => return unsupported("`llvm.stackrestore`"),
             "trap" => {
                 let lanes = self.builder.call(site.call.clone(), &[], &[]);
                 self.builder.require_nothing();
@@ -131,7 +132,7 @@ impl Reader<'_, '_> {
         } else {
             lanes[0]
         };
-        lanes[1..].iter().try_fold(first, |all, &lane| self.builder.op(name, flags, &[all, lane], ty))
+        lanes[1..].iter().try_fold(first, |all, &lane| self.op(name, flags, &[all, lane], ty))
     }
 
     fn mask_pointer(&mut self, pointer: Lane, mask: Lane) -> Result<Lane> {
@@ -165,9 +166,10 @@ impl Reader<'_, '_> {
         let [to, from, length] = [0, 1, 2].map(|position| site.arguments[position][0]);
         let (length, is_fill) =
             (self.builder.resize("zext", &["nuw"], length, SIZE)?, name.starts_with("memset"));
-        self.access(site.instruction, AccessKind::Write, 1, [to, length], &[]);
+        let tags = self.own_promises(site);
+        self.access(site.instruction, AccessKind::Write, 1, [to, length], &tags);
         if !is_fill {
-            self.access(site.instruction, AccessKind::Read, 1, [from, length], &[]);
+            self.access(site.instruction, AccessKind::Read, 1, [from, length], &tags);
         }
         self.builder.effect(
             if is_fill { Action::Fill } else { Action::Copy { may_overlap: name == "memmove" } },

@@ -3,6 +3,7 @@
 use egret_rules::Scalar;
 use egret_rules::model::{Lane, Reach};
 use inkwell::llvm_sys::LLVMAttributeFunctionIndex;
+use inkwell::llvm_sys::LLVMLinkage::{LLVMInternalLinkage, LLVMPrivateLinkage};
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::error::LLVMConsumeError;
 use inkwell::llvm_sys::transforms::pass_builder::*;
@@ -19,7 +20,9 @@ use crate::handle::Handle;
 /// they are the ones to which it adds attributes when they are declared in a module of their own.
 pub(super) fn known_functions(module: &Module) -> FxHashSet<Handle> {
     let is_plain = |function: &Handle| unsafe {
-        LLVMGetIntrinsicID(function.0) == 0 && !LLVMGetFirstUse(function.0).is_null()
+        !matches!(LLVMGetLinkage(function.0), LLVMInternalLinkage | LLVMPrivateLinkage)
+            && LLVMGetIntrinsicID(function.0) == 0
+            && !LLVMGetFirstUse(function.0).is_null()
     };
     let (functions, scratch): (Vec<Handle>, _) =
         (Handle::functions(module).filter(is_plain).collect(), module.get_context().create_module(""));

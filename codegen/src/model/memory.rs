@@ -46,6 +46,11 @@ impl Reader<'_, '_> {
         if has_idle_index && !moves && bits & LLVMGEPFlagInBounds != 0 {
             return unsupported("an `inbounds` index that moves by no bytes");
         }
+        if let Some(text) =
+            (!gep.is(LLVMIsAInstruction)).then(|| gep.text()).filter(|text| text.contains(" inrange("))
+        {
+            self.builder.function.promises.push(text);
+        }
         let bases = self.operand(gep.operand(0))?;
         let lane = |position: usize| {
             let own = |lanes: &[Lane]| lanes[if lanes.len() == 1 { 0 } else { position }];
@@ -117,13 +122,14 @@ impl Reader<'_, '_> {
             .map(|(at, leaf)| Ok((at, layout.lanes(leaf)?)))
             .collect::<Result<_>>()?;
         let bits = |types: &[Scalar]| types.iter().map(|ty| ty.width()).sum::<u32>();
-        if leaves.iter().any(|leaf| leaf.1[0].bytes().is_none() && bits(&leaf.1) > 4096) {
-            return unsupported("a packed vector of more than 4096 bits in memory");
+        if leaves.iter().any(|leaf| leaf.1[0].width() % 8 != 0 && leaf.1.len() > 1) {
+            return unsupported("a vector in memory whose lanes are not whole bytes");
         }
-        // Such a load is defined only after a store of the same type, so the target may not make up one.
+        // A load of ragged bits is defined only after a store of the same type. So where there is one, the
+        // target may not make up an access.
         let ragged = leaves
             .iter()
-            .filter(|leaf| is_load && bits(&leaf.1) % 8 != 0)
+            .filter(|leaf| if is_load { bits(&leaf.1) % 8 != 0 } else { self.loads_ragged_bits })
             .map(|leaf| format!("{} bits", bits(&leaf.1)));
         let (tags, bytes): (Vec<String>, _) = (ragged.collect(), self.builder.constant(SIZE, size.into()));
         let kind = if is_load { AccessKind::Read } else { AccessKind::Write };
@@ -154,34 +160,29 @@ impl Reader<'_, '_> {
         Ok(Vec::new())
     }
 
-    /// Lanes that are not whole bytes lie packed, as in one integer.
     fn load(&mut self, pointer: Lane, offset: u64, types: Vec<Scalar>) -> Result<Vec<Lane>> {
-        let (width, bits) = (types[0].width(), types[0].width() * types.len() as u32);
-        if width % 8 == 0 {
-            let lane = |(ty, position): (Scalar, u64)| {
-                self.builder.push(Action::Load(offset + position * u64::from(width / 8)), &[pointer], ty)
-            };
-            return Ok(types.into_iter().zip(0..).map(lane).collect());
-        }
-        let bytes =
-            self.builder.push(Action::Load(offset), &[pointer], Scalar::Int(bits.next_multiple_of(8) as u16));
-        let packed = self.builder.resize("zext", &[], bytes, Scalar::Int(bits as u16))?;
-        self.bitcast(vec![packed], types)
+        let lane = |(ty, position): (Scalar, u64)| {
+            let whole =
+                if ty.width() % 8 == 0 { ty } else { Scalar::Int(ty.width().next_multiple_of(8) as u16) };
+            let bytes = self.builder.push(
+                Action::Load(offset + position * u64::from(whole.width() / 8)),
+                &[pointer],
+                whole,
+            );
+            self.builder.resize("zext", &[], bytes, ty)
+        };
+        types.into_iter().zip(0..).map(lane).collect()
     }
 
     /// The bits that fill up the last byte may be anything.
-    fn store(&mut self, pointer: Lane, offset: u64, mut lanes: Vec<Lane>) -> Result<()> {
-        let width = lanes.first().map_or(8, |&lane| self.builder.ty(lane).width());
-        if width % 8 != 0 {
-            let bits = (width as usize * lanes.len()) as u16;
-            lanes = self.bitcast(lanes, vec![Scalar::Int(bits)])?;
-            if bits % 8 != 0 {
-                let spare = self.builder.poison(Scalar::Int(8 - bits % 8));
-                lanes.push(self.builder.op("freeze", &[], &[spare], self.builder.ty(spare))?);
-                lanes = self.builder.regroup(&lanes, &[Scalar::Int(bits.next_multiple_of(8))])?;
+    fn store(&mut self, pointer: Lane, offset: u64, lanes: Vec<Lane>) -> Result<()> {
+        for (mut lane, position) in lanes.into_iter().zip(0..) {
+            let width = self.builder.ty(lane).width() as u16;
+            if width % 8 != 0 {
+                let spare = self.builder.poison(Scalar::Int(8 - width % 8));
+                let spare = self.builder.op("freeze", &[], &[spare], self.builder.ty(spare))?;
+                lane = self.builder.regroup(&[lane, spare], &[Scalar::Int(width.next_multiple_of(8))])?[0];
             }
-        }
-        for (lane, position) in lanes.into_iter().zip(0..) {
             self.builder.effect(Action::Store(offset + position * u64::from(width / 8)), &[lane, pointer]);
         }
         Ok(())

@@ -69,9 +69,13 @@ impl Metadata {
             "llvm.loop" => strings(node, 2)
                 .into_iter()
                 .find(|it| it.ends_with("mustprogress") || it.ends_with("parallel_accesses")),
-            _ => Some(format!("!{name} {:x}", self.hash(node, MAX_DEPTH))),
+            _ => Some(format!("!{name} {}", self.digest(node))),
         };
         promises.filter_map(text).collect()
+    }
+
+    pub fn digest(&mut self, node: Handle) -> String {
+        format!("{:x}", self.hash(node, MAX_DEPTH))
     }
 
     fn hash(&mut self, node: Handle, depth: u32) -> u64 {
@@ -148,21 +152,21 @@ impl Reader<'_, '_> {
         Ok(lanes)
     }
 
-    /// What an instruction promises that is neither an access nor a call, the function promises.
-    pub(super) fn promise_metadata(&mut self, instruction: Handle) {
+    /// What an instruction promises that is neither an access nor a call, the function promises of its block.
+    pub(super) fn promise_metadata(&mut self, instruction: Handle) -> Result<()> {
         let is_carried = matches!(instruction.opcode(), LLVMLoad | LLVMStore | LLVMCall | LLVMInvoke);
-        for promise in self
-            .shared
-            .metadata
-            .promises(instruction)
-            .into_iter()
-            .filter(|it| !is_carried || it.starts_with("!fpmath"))
-        {
+        for promise in self.shared.metadata.promises(instruction) {
             if promise.starts_with("!fpmath") {
-                self.builder.inexact("`!fpmath` has no exact model");
+                return super::unsupported("`!fpmath`");
             }
-            let promises = &mut self.builder.function.promises;
-            promises.extend((!promises.contains(&promise)).then_some(promise));
+            if promise.starts_with("!invariant") {
+                self.builder.inexact("invariant memory has no exact model");
+            }
+            self.builder
+                .function
+                .promises
+                .extend((!is_carried).then(|| format!("{promise} in block {}", self.builder.block)));
         }
+        Ok(())
     }
 }

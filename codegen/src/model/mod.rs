@@ -41,7 +41,13 @@ pub fn models(module: &Module, library: &Library) -> Vec<(String, Result<Functio
     let read = |(function, lines): (Handle, Vec<String>)| {
         let name = name_of(function);
         let (values, blocks, globals, edges) = Default::default();
+        let is_ragged = |it: Handle| {
+            it.opcode() == LLVMLoad
+                && shared.layout.lanes(it.ty()).is_ok_and(|lanes| lanes.iter().any(|ty| ty.width() % 8 != 0))
+        };
+        let loads_ragged_bits = function.blocks().flat_map(BlockHandle::instructions).any(is_ragged);
         let reader = Reader {
+            loads_ragged_bits,
             shared: &mut shared,
             builder: Builder::new(library, &name),
             values,
@@ -92,6 +98,8 @@ struct Reader<'a, 'ctx> {
     globals: FxHashMap<Handle, usize>,
     /// The block of the model that an edge leaves from, where that is not the edge's own source.
     edges: FxHashMap<(u32, u32), u32>,
+    /// Whether the function loads an integer that is no whole number of bytes.
+    loads_ragged_bits: bool,
 }
 
 impl Reader<'_, '_> {
@@ -125,12 +133,18 @@ impl Reader<'_, '_> {
             }
             for (instruction, label) in labelled {
                 self.builder.resume(label);
+                let steps_before = self.builder.function.blocks[self.builder.block as usize].steps.len();
                 let lanes = if instruction.is(LLVMIsATerminatorInst) {
                     self.terminator(function, instruction)
                 } else {
                     self.instruction(instruction)
                 }?;
-                self.promise_metadata(instruction);
+                self.promise_metadata(instruction)?;
+                let has_steps =
+                    self.builder.function.blocks[self.builder.block as usize].steps.len() > steps_before;
+                if !has_steps && !lanes.is_empty() && !matches!(instruction.opcode(), LLVMPHI | LLVMInvoke) {
+                    self.builder.effect(Action::Nothing, &[]);
+                }
                 self.builder.function.labels[label].lanes.clone_from(&lanes);
                 self.values.insert(instruction, lanes);
             }
@@ -166,6 +180,8 @@ impl Reader<'_, '_> {
             let (attributes, raw) =
                 (self.shared.attributes.at(site, position as u32 + 1), self.values[&parameter].clone());
             let (lanes, rest) = self.apply_attributes(raw.clone(), &attributes)?;
+            self.builder.set_text(attributes::in_words(&attributes));
+            self.builder.function.labels[position].lanes.clone_from(&lanes);
             self.values.insert(parameter, lanes);
             passing.push(rest.passing);
             for promise in rest.promises {
@@ -194,6 +210,12 @@ impl Reader<'_, '_> {
             unsafe { (LLVMGlobalGetValueType(function.0), LLVMGetFunctionCallConv(function.0)) };
         let model = &mut self.builder.function;
         model.signature = self.shared.layout.signature(ty, convention, &returned.passing, &passing);
+        if unsafe { LLVMHasPersonalityFn(function.0) } != 0 {
+            model.signature += &format!(
+                " personality @{}",
+                String::from_utf8_lossy(&Handle(unsafe { LLVMGetPersonalityFn(function.0) }).name())
+            );
+        }
         model.is_big_endian = self.shared.layout.is_big_endian;
         model.effects = attributes::effects(&own);
         model.promises.extend(
@@ -235,7 +257,17 @@ impl Reader<'_, '_> {
                 let lanes =
                     instruction.operands().next().map_or(Ok(Vec::new()), |value| self.operand(value))?;
                 let attributes = self.shared.attributes.at(Site::Function(function), 0);
-                Exit::Return(self.apply_attributes(lanes, &attributes)?.0)
+                let lanes = self.apply_attributes(lanes, &attributes)?.0;
+                self.builder.exit(Exit::Return(lanes.clone()));
+                if attributes.is_empty() {
+                    return Ok(Vec::new());
+                }
+                self.builder.set_text(format!(
+                    "{} {}",
+                    self.builder.current_text(),
+                    attributes::in_words(&attributes)
+                ));
+                return Ok(lanes);
             }
             LLVMBr if successors.len() == 1 => Exit::Branch(Vec::new(), successors[0]),
             LLVMBr => {

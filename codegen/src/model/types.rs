@@ -40,10 +40,13 @@ pub(super) fn is_vector(ty: LLVMTypeRef) -> bool {
     unsafe { LLVMGetTypeKind(ty) == LLVMVectorTypeKind }
 }
 
-/// Whether it is, or is a vector of, a float whose arithmetic has no model.
-pub(super) fn is_exotic_float(ty: LLVMTypeRef) -> bool {
-    let lane = if is_vector(ty) { unsafe { LLVMGetElementType(ty) } } else { ty };
-    matches!(unsafe { LLVMGetTypeKind(lane) }, LLVMX86_FP80TypeKind | LLVMPPC_FP128TypeKind)
+/// Whether it is, or has in it, a float whose arithmetic has no model.
+pub(super) fn has_exotic_float(ty: LLVMTypeRef) -> bool {
+    match unsafe { LLVMGetTypeKind(ty) } {
+        LLVMVectorTypeKind | LLVMArrayTypeKind => has_exotic_float(unsafe { LLVMGetElementType(ty) }),
+        LLVMStructTypeKind => members(ty).into_iter().flatten().any(has_exotic_float),
+        kind => matches!(kind, LLVMX86_FP80TypeKind | LLVMPPC_FP128TypeKind),
+    }
 }
 
 impl Layout {

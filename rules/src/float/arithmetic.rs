@@ -67,10 +67,10 @@ impl Arithmetic {
                 if to.is_nan(bits) { to.nan() } else { bits }
             }
             (Scalar::Float(format), _) => {
-                let width = to.width() as usize;
+                let spare = 128 - to.width();
                 let bits = with_float!(format, F => match self {
-                    Self::ToSigned => F::from_bits(first).to_i128(width).value as u128,
-                    _ => F::from_bits(first).to_u128(width).value,
+                    Self::ToSigned => F::from_bits(first).to_i128(128).value.clamp(i128::MIN >> spare, i128::MAX >> spare) as u128,
+                    _ => F::from_bits(first).to_u128(128).value.min(u128::MAX >> spare),
                 });
                 if format.is_nan(first) { 0 } else { bits & mask(to.width()) }
             }

@@ -70,6 +70,13 @@ impl<'a> Builder<'a> {
         self.label.map_or("", |label| &self.function.labels[label].text)
     }
 
+    /// Changes that text.
+    pub fn set_text(&mut self, text: String) {
+        if let Some(label) = self.label {
+            self.function.labels[label].text = text;
+        }
+    }
+
     /// Makes it undefined to get here.
     pub fn require_nothing(&mut self) {
         let never = self.constant(Scalar::BOOL, 0);

@@ -97,6 +97,10 @@ pub struct Call {
     pub name: String,
     /// Says what is called and how. Calls with one key have the same types and do the same.
     pub key: String,
+    /// Whether its last operand is a pointer to the callee.
+    pub is_indirect: bool,
+    /// Whether the module defines the callee, so that a call may have been replaced by its body.
+    pub has_body: bool,
     /// What it may do.
     pub effects: Effects,
     /// What else the call promises, as text. The target may not add to these.

@@ -89,8 +89,10 @@ pub enum Action {
     /// This lane of what the operand, a call, returns.
     Result(usize),
     /// The model allows more here than the program can do, for this reason. Proofs hold all the
-    /// same, but a counterexample that passes here is not believed.
+    /// same, but a counterexample that passes here is not believed. An operand says when that is so.
     Inexact(String),
+    /// Stands for an instruction that only moves lanes about, so that a counterexample shows it.
+    Nothing,
 }
 
 /// An action on operands, and the type of what it yields.

@@ -1,21 +1,28 @@
 //! The steps that make, check, read and write memory.
 
-use egret_rules::Primitive::{Add, Eq, Sub, Zext};
+use egret_rules::Primitive::{Add, Eq, Ite, Sub, Ult, Zext};
 use egret_rules::model::{Access, AccessKind, Action, Lane};
-use egret_rules::{Domain, Value};
+use egret_rules::{Domain, Scalar, Value};
 
 use super::execute::{Executor, Stuck};
 use super::memory::{self, Byte, Change, Place, place_of};
 use super::objects::{self, OBJECT_BITS, Pointer, object_of};
 use super::pair::Side;
-use super::state::{Local, Touch};
+use super::state::{Local, Touch, choose};
 use crate::term::{Term, plain};
+
+/// How many nested choices of a pointer a load is spread over.
+const MAX_CHOICES: u32 = 3;
 
 impl<'a> Executor<'a, '_, '_> {
     pub fn declare_globals(&mut self) -> Result<(), Stuck> {
         let function = self.function;
         for global in &function.globals {
-            let object = self.world.objects.global(self.world.terms, global).ok_or("too many globals")?;
+            let object = self
+                .world
+                .objects
+                .global(self.world.terms, global)
+                .ok_or("unsupported: so many or so large globals")?;
             if global.digest == 0
                 || self.world.histories.constants.get(&object).is_some_and(|known| !known.1.is_empty())
             {
@@ -69,10 +76,21 @@ impl<'a> Executor<'a, '_, '_> {
             values.iter().filter(|it| it.provenance.is_some()).map(object_of).collect::<Vec<_>>(),
         );
         let locals: Vec<Term> = all.iter().map(|&object| objects::is_local(terms, object)).collect();
-        let is_relative = if let [a, b] = all[..] { terms.equal(a, b) } else { Term::FALSE };
+        let is_relative = if let [a, b] = all[..] {
+            let ways = [terms.equal(a, b), terms.with(Eq, a, 0), terms.with(Eq, b, 0)];
+            terms.any(ways)
+        } else {
+            Term::FALSE
+        };
         let has_local = terms.any(locals);
         let depends_on_layout = terms.unless(has_local, is_relative);
-        self.suspect(depends_on_layout, "it depends on where the stack lies");
+        self.suspect(depends_on_layout, LAYOUT);
+        if self.pair.has_promises_about_memory() {
+            self.suspect(
+                Term::TRUE,
+                "it compares addresses, and promises about pointers have no exact model",
+            );
+        }
     }
 
     pub fn memory_step(
@@ -91,12 +109,11 @@ impl<'a> Executor<'a, '_, '_> {
                 self.update_locals(object_of(pointer), |terms, local, is_it| {
                     local.is_alive = terms.ite(is_it, is_alive, local.is_alive)
                 });
-                self.change(Change::Forget(object_of(pointer)));
+                self.change(Change::Forget { object: object_of(pointer), dies: !starts });
             }
             (Action::Access(access), [pointer, size]) => self.check(access, pointer, size),
             (&Action::Load(offset), [pointer]) => {
-                let place = beyond(pointer, offset);
-                return Ok(Some(self.load(place, lane)));
+                return Ok(Some(self.load_either(place_of(pointer), offset, lane, MAX_CHOICES)));
             }
             (&Action::Store(offset), [value, pointer]) => {
                 let place = beyond(pointer, offset);
@@ -107,8 +124,7 @@ impl<'a> Executor<'a, '_, '_> {
             (&Action::Copy { may_overlap }, [to, from, length]) => {
                 let distances =
                     [terms.binary(Sub, to.bits, from.bits), terms.binary(Sub, from.bits, to.bits)];
-                let are_near = distances
-                    .map(|distance| terms.binary(egret_rules::Primitive::Ult, distance, length.bits));
+                let are_near = distances.map(|distance| terms.binary(Ult, distance, length.bits));
                 let conditions = [
                     terms.any(are_near),
                     terms.equal(object_of(to), object_of(from)),
@@ -128,27 +144,34 @@ impl<'a> Executor<'a, '_, '_> {
                 return Ok(Some(Value::integer(pointer.bits, pointer.poison)));
             }
             (Action::FromAddress, [address]) => {
-                let (raw, is_null) = (
-                    terms.unknown("object at", plain(OBJECT_BITS), &[address.bits]),
-                    terms.with(Eq, address.bits, 0),
-                );
-                let (object, none) = (self.state.exposure().object(terms, raw), objects::numbered(terms, 0));
-                let object = terms.ite(is_null, none, object);
+                let none = objects::numbered(terms, 0);
                 self.world.objects.are_addresses_seen = true;
-                self.suspect(
-                    Term::TRUE,
-                    "the provenance of a pointer that is made from an integer has no exact model",
-                );
-                return Ok(Some(self.world.objects.pointer(
-                    self.world.terms,
-                    address.bits,
-                    object,
-                    address.poison,
-                )));
+                return Ok(Some(self.pointer_from(address, (Term::FALSE, none))));
             }
             (action, _) => return Err(format!("unsupported: the step {action:?}")),
         }
         Ok(None)
+    }
+
+    /// A pointer to `address`. It has the object that is `known`, if the condition beside that holds.
+    /// Otherwise it was an integer, and has some object that is exposed.
+    fn pointer_from(&mut self, address: &Value<Term>, (is_known, known): (Term, Term)) -> Pointer {
+        let (terms, mut object) = (&mut *self.world.terms, known);
+        if is_known != Term::TRUE {
+            let (raw, is_null) = (
+                terms.unknown("object at", plain(OBJECT_BITS), &[address.bits]),
+                terms.with(Eq, address.bits, 0),
+            );
+            let (exposed, none) = (self.state.exposure().object(terms, raw), objects::numbered(terms, 0));
+            let (guessed, is_certain) = (terms.ite(is_null, none, exposed), terms.or(is_known, is_null));
+            object = terms.ite(is_known, known, guessed);
+            let is_guessed = terms.not(is_certain);
+            self.suspect(
+                is_guessed,
+                "the provenance of a pointer that is made from an integer has no exact model",
+            );
+        }
+        self.world.objects.pointer(self.world.terms, address.bits, object, address.poison)
     }
 
     /// The source can put its object where the target has put its own, if that is as large and as
@@ -160,13 +183,18 @@ impl<'a> Executor<'a, '_, '_> {
                 pair[side].function[lane].label.map_or("", |label| &pair[side].function.labels[label].name);
             format!("{label} {} of the {side:?} in round {round}", lane.0)
         };
-        let has_lifetime = |side: Side, lane: Lane| {
-            pair[side]
-                .function
-                .steps
-                .iter()
-                .any(|step| matches!(step.action, Action::Lifetime { .. }) && step.operands == [lane])
+        let has_marker = |side: Side, lane: Lane, is_wanted: fn(bool) -> bool| {
+            pair[side].function.steps.iter().any(|step| {
+                matches!(step.action, Action::Lifetime { starts } if is_wanted(starts))
+                    && step.operands == [lane]
+            })
         };
+        let has_lifetime = |side: Side, lane: Lane| has_marker(side, lane, |_| true);
+        let (fits, nothing) =
+            (self.world.terms.with(Ult, size.bits, objects::MAX_SIZE), self.world.terms.int(64, 0));
+        let (overflows, bytes) = (self.world.terms.not(fits), self.world.terms.ite(fits, size.bits, nothing));
+        self.fault(overflows);
+        self.suspect(overflows, "it goes wrong only if the stack overflows");
         let align_of = |side: Side, lane: Lane| {
             if let Action::Allocate { align } = pair[side].function[lane].action { align } else { 1 }
         };
@@ -181,17 +209,20 @@ impl<'a> Executor<'a, '_, '_> {
             }
             (Side::Target, Some(partner)) if align >= align_of(Side::Source, partner) => {
                 let their_name = name(Side::Source, partner);
-                if self.world.objects.size_of_local(self.world.terms, &their_name) == Some(size.bits) {
+                if self.world.objects.size_of_local(self.world.terms, &their_name) == Some(bytes) {
                     own_name = their_name;
                 }
             }
             _ => {}
         }
         self.fault(size.poison);
-        let made = self.world.objects.local(self.world.terms, &own_name, size.bits, align, is_apart);
+        let made = self.world.objects.local(self.world.terms, &own_name, bytes, align, is_apart);
         let (object, is_new) = made.ok_or("too many objects on the stack")?;
         self.world.shared_locals.extend((!is_new).then_some(object));
-        let is_alive = if has_lifetime(self.side, lane) { Term::FALSE } else { Term::TRUE };
+        let is_alive = if has_marker(self.side, lane, |starts| starts) { Term::FALSE } else { Term::TRUE };
+        if is_alive == Term::FALSE {
+            self.change(Change::Forget { object, dies: true });
+        }
         self.state.locals.insert(object, Local { is_alive, has_escaped: Term::FALSE });
         Ok(self.start_of(object))
     }
@@ -215,26 +246,70 @@ impl<'a> Executor<'a, '_, '_> {
             objects::is_local(terms, object),
             known.outlives(terms, object, self.state.last_free),
         );
-        let mut needs = vec![
-            terms.not(pointer.poison),
-            terms.at_most(offset, length),
-            terms.at_most(size.bits, room),
-            terms.or(is_local, outlives),
+        let (is_inside, has_room) = (terms.at_most(offset, length), terms.at_most(size.bits, room));
+        let (is_within, is_there, is_write) =
+            (terms.and(is_inside, has_room), terms.or(is_local, outlives), access.kind == AccessKind::Write);
+        let low = if access.align > 1 {
+            terms.apply(Zext, 64, access.align.ilog2(), &[pointer.bits])
+        } else {
+            Term::FALSE
+        };
+        let (is_aligned, is_freed, is_empty) =
+            (terms.with(Eq, low, 0), terms.not(is_there), terms.with(Eq, size.bits, 0));
+        let faults = [
+            (pointer.poison, "the pointer is poison"),
+            (terms.not(is_within), "it reaches outside the pointer's object"),
+            (terms.not(is_aligned), "the pointer is misaligned"),
+            (is_freed, "a call has freed the object"),
+            (
+                if is_write { known.is_read_only(terms, object) } else { Term::FALSE },
+                "the object is read-only",
+            ),
+            (if is_write { is_dead_local } else { Term::FALSE }, "the object is outside its lifetime"),
         ];
-        if access.align > 1 {
-            let low = terms.apply(Zext, 64, access.align.ilog2(), &[pointer.bits]);
-            needs.push(terms.with(Eq, low, 0));
-        }
-        if access.kind == AccessKind::Write {
-            let is_read_only = known.is_read_only(terms, object);
-            needs.extend([terms.not(is_read_only), terms.not(is_dead_local)]);
-        }
-        let (is_fine, is_empty) = (terms.all(needs), terms.with(Eq, size.bits, 0));
-        let passes = terms.or(is_fine, is_empty);
+        let (any_fault, is_by_luck) =
+            (terms.any(faults.map(|fault| fault.0)), known.is_less_aligned(terms, object, access.align));
         let (fails, reached) =
-            (terms.implies(passes, size.poison), terms.unless(self.state.reached, is_empty));
+            (terms.unless(any_fault, is_empty), terms.unless(self.state.reached, is_empty));
+        let fails = terms.or(fails, size.poison);
+        faults
+            .into_iter()
+            .filter(|_| fails == Term::TRUE)
+            .for_each(|(fault, remark)| self.remark(fault, remark));
         self.fault(fails);
+        self.suspect(is_by_luck, LAYOUT);
+        if self.has_vague_frees {
+            self.suspect(is_freed, "what a call may free has no exact model");
+        }
         self.segment().touches.push(Touch { reached, access, place: place_of(pointer), size: size.bits });
+    }
+
+    /// A load through a choice of pointers is a choice of loads, which the other side may have made.
+    fn load_either(
+        &mut self,
+        [object, address]: Place,
+        offset: u64,
+        lane: Lane,
+        choices: u32,
+    ) -> Value<Term> {
+        let terms = &mut *self.world.terms;
+        let Some([condition, addresses @ ..]) = terms.operands_of::<3>(address, Ite).filter(|_| choices > 0)
+        else {
+            let address = terms.with(Add, address, offset.into());
+            return self.load([object, address], lane);
+        };
+        let objects = terms
+            .operands_of::<3>(object, Ite)
+            .filter(|it| it[0] == condition)
+            .map_or([object; 2], |it| [it[1], it[2]]);
+        let reached = self.state.reached;
+        let [then, otherwise] = [0, 1].map(|arm| {
+            let is_taken = self.world.terms.literal((condition, arm == 0));
+            self.state.reached = self.world.terms.and(reached, is_taken);
+            self.load_either([objects[arm], addresses[arm]], offset, lane, choices - 1)
+        });
+        self.state.reached = reached;
+        choose(self.world.terms, condition, &then, &otherwise)
     }
 
     /// Outside its lifetime, an object on the stack reads as poison.
@@ -247,9 +322,11 @@ impl<'a> Executor<'a, '_, '_> {
         };
         let bytes: Vec<Byte> = (0..ty.width() / 8).map(read).collect();
         let is_vague = world.terms.any(bytes.iter().map(|byte| byte.is_vague));
-        let mut value =
-            memory::decode(world.terms, &mut world.objects, bytes, ty, self.function.is_big_endian);
+        let (mut value, object) = memory::decode(world.terms, bytes, self.function.is_big_endian);
         value.poison = world.terms.or(value.poison, is_dead_local);
+        if ty == Scalar::Pointer {
+            value = self.pointer_from(&value, object);
+        }
         self.suspect(is_vague, VAGUE);
         self.behaviour
             .intruders
@@ -257,6 +334,8 @@ impl<'a> Executor<'a, '_, '_> {
         value
     }
 }
+
+const LAYOUT: &str = "it depends on where the stack lies";
 
 pub(super) const VAGUE: &str =
     "it depends on memory that was never written, or whose contents have no exact model";

@@ -48,9 +48,14 @@ impl<'a> Executor<'a, '_, '_> {
         ];
         let is_undefined = terms.any(ways.into_iter().filter(|way| !way.1).map(|way| way.0).chain([traps]));
         let (leaves, goes_on) = (terms.and(reached, throws), terms.and(reached, returns));
+        let (faults, logged) = (self.segment().faults.len(), self.behaviour.log.len());
+        self.remark(traps, "the callee is undefined on these arguments");
+        self.remark(hangs, "the callee never returns");
+        self.remark(throws, "the callee throws");
+        self.remark(if effects.may_return { Term::FALSE } else { returns }, "the callee returns");
         self.fault(is_undefined);
         self.suspect(throws, "it goes wrong only if a call throws");
-        let memory = self.state.memory;
+        let (memory, follows_choice) = (self.state.memory, !self.behaviour.choices.is_empty());
         if effects.is_observable() {
             let reach = |reach: Reach| {
                 let only = arguments
@@ -63,7 +68,18 @@ impl<'a> Executor<'a, '_, '_> {
                 }
             };
             let (time, exposure) = (self.state.time, reach(effects.reads.max(effects.writes)));
+            let locals = self
+                .state
+                .locals
+                .iter()
+                .filter(|it| it.1.has_escaped != Term::FALSE)
+                .map(|(&object, &local)| (object, local))
+                .collect();
             self.segment().events.push(Event {
+                logged,
+                locals,
+                faults,
+                follows_choice,
                 lane,
                 call,
                 reached,
@@ -76,6 +92,7 @@ impl<'a> Executor<'a, '_, '_> {
             if effects.writes != Reach::Nothing {
                 let is_vague = !call.promises.is_empty()
                     && !(reply.exposure.escaped.is_empty() && call.promises == ["tail"]);
+                self.has_vague_frees |= is_vague && effects.may_free;
                 self.change(Change::Call { time, exposure: reach(effects.writes), is_vague });
             }
         } else if leaves != Term::FALSE {
@@ -93,7 +110,7 @@ impl<'a> Executor<'a, '_, '_> {
 
     fn number(&mut self, call: &Call) -> Reply {
         self.state.time = self.world.terms.with(Add, self.state.time, 1);
-        if call.effects.may_free && self.pair.source.function.effects.may_free {
+        if call.effects.may_free {
             self.state.last_free = self.state.time;
         }
         Reply {
@@ -123,12 +140,13 @@ impl<'a> Executor<'a, '_, '_> {
         } else {
             terms.int(terms.bits(self.state.time), 0)
         };
-        inputs.extend([time, terms.int(32, if reads { self.state.memory.0.into() } else { -1 })]);
-        self.behaviour.readings.extend(reads.then_some((
-            &call.key[..],
-            self.state.memory,
-            self.state.reached,
-        )));
+        let versions = self.world.versions.entry(call.key.clone()).or_default();
+        versions.extend((reads && !versions.contains(&self.state.memory)).then_some(self.state.memory));
+        let version = versions.iter().position(|&memory| reads && memory == self.state.memory);
+        inputs.extend([time, terms.int(32, version.map_or(-1, |it| it as i128))]);
+        if version > Some(0) {
+            self.suspect(Term::TRUE, "what a call reads from memory has no exact model");
+        }
         if !call.propagates_poison {
             self.suspect(has_poison, "what a call without effects makes of poison has no exact model");
         }

@@ -1,7 +1,7 @@
 //! The ways in which the target could fail to refine the source.
 
 use egret_rules::Primitive::Eq;
-use egret_rules::model::Lane;
+use egret_rules::model::{Call, Lane};
 use egret_rules::{Scalar, Value};
 use rustc_hash::FxHashMap;
 
@@ -37,6 +37,8 @@ pub(super) struct Obligation {
     pub goal: Term,
     pub context: Term,
     pub failure: Failure,
+    /// The position in the target's log of the call that it is about.
+    pub logged: Option<usize>,
 }
 
 /// Where `ours` is poison and `theirs` is not, and where it is another value. A pointer without
@@ -66,15 +68,34 @@ pub(super) struct Comparison<'c, 'a, 't> {
     pub world: &'c mut World<'t>,
     pub obligations: Vec<Obligation>,
     /// That the source is defined in the present segment.
-    pub is_defined: Term,
+    is_defined: Term,
     pub context: Term,
+    has_several_calls: bool,
+}
+
+impl<'c, 'a, 't> Comparison<'c, 'a, 't> {
+    pub fn new(pair: &'a Pair<'a>, world: &'c mut World<'t>) -> Self {
+        Self {
+            pair,
+            world,
+            obligations: Vec::new(),
+            is_defined: Term::TRUE,
+            context: Term::TRUE,
+            has_several_calls: false,
+        }
+    }
 }
 
 impl Comparison<'_, '_, '_> {
     pub fn forbid(&mut self, conditions: &[Term], failure: impl FnOnce() -> Failure) {
         let goal = self.world.terms.all(conditions.iter().copied().chain([self.is_defined]));
         if goal != Term::FALSE {
-            self.obligations.push(Obligation { goal, context: self.context, failure: failure() });
+            self.obligations.push(Obligation {
+                goal,
+                context: self.context,
+                failure: failure(),
+                logged: None,
+            });
         }
     }
 
@@ -104,16 +125,24 @@ impl Comparison<'_, '_, '_> {
             return;
         }
         let bytes = memories.map(|memory| world.histories.read(world.terms, &world.objects, memory, place));
-        let [theirs, ours] = bytes.map(|byte| Value {
-            bits: byte.bits,
-            poison: byte.poison,
-            provenance: Some(Box::new([byte.object; 3])),
+        let terms = &mut *world.terms;
+        let (none, has_poison) = (objects::numbered(terms, 0), terms.any(bytes.map(|byte| byte.poison)));
+        let [theirs, ours] = bytes.map(|byte| {
+            let object = terms.ite(byte.is_pointer, byte.object, none);
+            Value { bits: byte.bits, poison: byte.poison, provenance: Some(Box::new([object; 3])) }
         });
-        let ways = fails_to_refine(world.terms, &theirs, &ours);
-        let (fails, is_vague) = (world.terms.any(ways), world.terms.any(bytes.map(|byte| byte.is_vague)));
-        let is_clear = world.terms.not(is_vague);
+        let ways = fails_to_refine(terms, &theirs, &ours);
+        let (fails, is_vague) = (terms.any(ways), terms.any(bytes.map(|byte| byte.is_vague)));
+        let (is_clear, becomes_pointer, is_whole) = (
+            terms.not(is_vague),
+            terms.unless(bytes[1].is_pointer, bytes[0].is_pointer),
+            terms.not(has_poison),
+        );
         self.forbid(&[when, fails, is_clear], || failure([theirs, ours]));
         self.forbid(&[when, fails, is_vague], || Failure::Doubt(VAGUE.to_owned()));
+        let reason =
+            "the target has a pointer in memory where the source has an integer, which has no exact model";
+        self.forbid(&[when, becomes_pointer, is_whole], || Failure::Doubt(reason.to_owned()));
     }
 
     pub fn segments(&mut self, source: &Segment, target: &Segment) {
@@ -125,7 +154,22 @@ impl Comparison<'_, '_, '_> {
         self.forbid(&[new_fault], || Failure::Undefined);
         // What the target does after undefined behaviour means nothing.
         self.is_defined = self.world.terms.unless(self.is_defined, new_fault);
-        self.events(&source.events, &target.events);
+        self.has_several_calls = source.events.len().max(target.events.len()) > 1;
+        self.events(source.events.iter(), &target.events, true);
+        // The source must not choose an argument for the sake of an answer that only another would get.
+        for event in
+            source.events.iter().filter(|event| event.follows_choice && event.faults < source.faults.len())
+        {
+            let (terms, first, usual) = (&mut *self.world.terms, self.obligations.len(), self.is_defined);
+            let before = terms.any(source.faults[..event.faults].iter().copied());
+            self.is_defined = terms.unless(is_undefined, before);
+            self.events([event].into_iter(), &target.events, false);
+            let doubt = Failure::Doubt(
+                "the source is undefined only for some choices and answers of a call".to_owned(),
+            );
+            self.obligations[first..].iter_mut().for_each(|obligation| obligation.failure = doubt.clone());
+            self.is_defined = usual;
+        }
         self.leaves(&source.leaves, &target.leaves);
     }
 
@@ -174,7 +218,7 @@ impl Comparison<'_, '_, '_> {
         exposure.covers(self.world.terms, object)
     }
 
-    fn events(&mut self, source: &[Event], target: &[Event]) {
+    fn events<'e>(&mut self, source: impl Iterator<Item = &'e Event<'e>>, target: &[Event], is_all: bool) {
         let mut by_time: FxHashMap<Option<u128>, Vec<usize>> = FxHashMap::default();
         target.iter().enumerate().for_each(|(at, event)| {
             by_time.entry(self.world.terms.small_value(event.time)).or_default().push(at)
@@ -200,23 +244,67 @@ impl Comparison<'_, '_, '_> {
                 (has_match, is_matched[at]) =
                     (terms.or(has_match, together), terms.or(is_matched[at], together));
                 if together != Term::FALSE {
+                    let first = self.obligations.len();
                     self.calls(together, theirs, ours);
+                    self.qualify(first, theirs.call, Some(ours.logged));
                 }
             }
             let is_missing = self.world.terms.unless(theirs.reached, has_match);
+            let first = self.obligations.len();
             self.forbid(&[is_missing], || Failure::MissingCall(theirs.lane));
+            self.qualify(first, theirs.call, None);
         }
-        for (ours, is_matched) in target.iter().zip(is_matched) {
+        for (ours, is_matched) in target.iter().zip(is_matched).filter(|_| is_all) {
             let is_extra = self.world.terms.unless(ours.reached, is_matched);
+            let first = self.obligations.len();
             self.forbid(&[is_extra], || Failure::ExtraCall(ours.lane));
+            self.qualify(first, ours.call, Some(ours.logged));
+        }
+    }
+
+    /// Says which call the obligations from `first` on are about, and which of them it may excuse.
+    fn qualify(&mut self, first: usize, call: &Call, logged: Option<usize>) {
+        for obligation in &mut self.obligations[first..] {
+            let excuse = match obligation.failure {
+                Failure::Doubt(_) => None,
+                Failure::Memory(..)
+                    if call.effects.reads < call.effects.writes
+                        || super::promises::is_about_arguments(call) =>
+                {
+                    Some("what it can read")
+                }
+                Failure::MissingCall(_) | Failure::ExtraCall(_) | Failure::OtherCallee(..)
+                    if call.has_body =>
+                {
+                    Some("its body")
+                }
+                _ if !call.effects.writes_hidden && self.has_several_calls => {
+                    Some("whether its order among other calls matters")
+                }
+                _ => None,
+            };
+            obligation.logged = logged;
+            if let Some(excuse) = excuse {
+                obligation.failure =
+                    Failure::Doubt(format!("a call of {} differs, and {excuse} has no model", call.name));
+            }
         }
     }
 
     fn calls(&mut self, together: Term, theirs: &Event, ours: &Event) {
         if theirs.call.key != ours.call.key {
-            let is_same_callee = theirs.call.name == ours.call.name;
+            let is_itself = |event: &Event, side| {
+                event.call.name.strip_prefix('@') == Some(&self.pair[side].function.name)
+            };
+            let is_same_callee = theirs.call.name == ours.call.name
+                || theirs.call.is_indirect
+                || ours.call.is_indirect
+                || is_itself(theirs, Side::Source) && is_itself(ours, Side::Target);
             return self.forbid(&[together], || match is_same_callee {
-                true => Failure::Doubt(format!("the target calls {} in another way", ours.call.name)),
+                true => Failure::Doubt(format!(
+                    "the target's call of {} may not be the source's of {}",
+                    ours.call.name, theirs.call.name
+                )),
                 false => Failure::OtherCallee(theirs.lane, ours.lane),
             });
         }
@@ -238,6 +326,17 @@ impl Comparison<'_, '_, '_> {
         self.memories(together, [theirs.memory, ours.memory], is_seen, |bytes| {
             Failure::Memory(Some(ours.lane), bytes)
         });
+        for (object, local) in theirs.locals.iter().filter(|(_, local)| local.has_escaped != Term::FALSE) {
+            let Some(our_local) = ours.locals.get(object) else { continue };
+            let is_lost = self.world.terms.unless(local.is_alive, our_local.is_alive);
+            let reason = || {
+                Failure::Doubt(format!(
+                    "the target calls {} outside the lifetime of an object that it can reach",
+                    ours.call.name
+                ))
+            };
+            self.forbid(&[together, local.has_escaped, is_lost], reason);
+        }
         if let Some(promise) = super::promises::added_by_call(theirs.call, ours.call) {
             self.forbid(&[together], || Failure::Doubt(promise));
         }
@@ -269,7 +368,11 @@ impl Comparison<'_, '_, '_> {
                         continue;
                     };
                     let (less, more) = if side == Side::Source { (value, leading) } else { (leading, value) };
+                    // Whether the source is defined was worked out under this very guess about it.
+                    let usual = self.is_defined;
+                    self.is_defined = if side == Side::Source { Term::TRUE } else { usual };
                     self.values(they_do, less, more, |_| Failure::Meeting(Some((side, phi)), goes_back));
+                    self.is_defined = usual;
                 }
             }
         }

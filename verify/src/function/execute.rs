@@ -42,6 +42,10 @@ pub(super) struct Executor<'a, 'w, 't> {
     pub values: Vec<Option<Value<Term>>>,
     /// For each call, what its results are functions of.
     pub calls: FxHashMap<Lane, super::calls::Reply>,
+    /// Whether a call may have freed less than the model allows.
+    pub has_vague_frees: bool,
+    /// For the instruction that is about to be logged.
+    remark: Option<&'static str>,
     /// The choice that each op made for its operands, so that a repeat of it can make the same.
     pub chosen: FxHashMap<(egret_rules::OpId, Vec<Term>), String>,
 }
@@ -77,6 +81,8 @@ impl<'a, 'w, 't> Executor<'a, 'w, 't> {
             behaviour,
             segment: 0,
             round: 0,
+            has_vague_frees: pair.may_hinder_frees(),
+            remark: None,
             values,
             calls,
             chosen,
@@ -154,6 +160,12 @@ impl<'a, 'w, 't> Executor<'a, 'w, 't> {
         }
     }
 
+    /// In a run on numbers, explains the present instruction if `condition` holds.
+    pub fn remark(&mut self, condition: Term, remark: &'static str) {
+        self.remark =
+            self.remark.or((condition == Term::TRUE && self.state.reached == Term::TRUE).then_some(remark));
+    }
+
     /// Notes that a counterexample is not to be believed if `condition` holds here.
     pub fn suspect(&mut self, condition: Term, reason: &str) {
         let condition = self.world.terms.and(self.state.reached, condition);
@@ -172,11 +184,11 @@ impl<'a, 'w, 't> Executor<'a, 'w, 't> {
             let was_reached = self.state.reached;
             for &lane in run.iter().filter(|&&lane| !matches!(function[lane].action, Action::Phi(_))) {
                 let operands = self.get_all(&function[lane].operands)?;
-                let operands = self.like_partners(lane, operands);
+                let operands = self.like_partners(lane, operands)?;
                 let value = self.step(lane, &operands)?;
                 self.set(lane, value.unwrap_or(Value::integer(Term::FALSE, Term::FALSE)));
             }
-            self.log(function[run[0]].label, was_reached);
+            self.log(function[run[0]].label, was_reached, run[0] != block.steps[0]);
         }
         let (mut edges, was_reached) = (Vec::new(), self.state.reached);
         match &block.exit {
@@ -202,7 +214,7 @@ impl<'a, 'w, 't> Executor<'a, 'w, 't> {
             }
             _ => self.fault(Term::TRUE),
         }
-        self.log(block.label, was_reached);
+        self.log(block.label, was_reached, !block.steps.is_empty());
         Ok(edges)
     }
 
@@ -220,8 +232,9 @@ impl<'a, 'w, 't> Executor<'a, 'w, 't> {
         Ok(Some((to, Edge { phis: self.get_all(&lanes)?, state: State { reached, ..self.state.clone() } })))
     }
 
-    /// In a run on numbers, notes what an instruction gave.
-    fn log(&mut self, label: Option<usize>, was_reached: Term) {
+    /// In a run on numbers, notes what an instruction gave. If it `was_split`, the last entry may be of
+    /// an earlier part of it.
+    fn log(&mut self, label: Option<usize>, was_reached: Term, was_split: bool) {
         let has_ended = self.behaviour.log.last().is_some_and(|last| last.is_undefined);
         let (Some(label), Term::TRUE, true) =
             (label, was_reached, self.world.terms.pinned.is_some() && !has_ended)
@@ -230,7 +243,8 @@ impl<'a, 'w, 't> Executor<'a, 'w, 't> {
         };
         let values = self.get_all(&self.function.labels[label].lanes).unwrap_or_default();
         let is_undefined = self.segment().faults.contains(&Term::TRUE);
-        self.behaviour.log.pop_if(|last| last.label == label);
-        self.behaviour.log.push(Logged { label, values, is_undefined });
+        let earlier = self.behaviour.log.pop_if(|last| last.label == label && was_split);
+        let remark = self.remark.take().or(earlier.and_then(|it| it.remark));
+        self.behaviour.log.push(Logged { label, values, is_undefined, remark });
     }
 }

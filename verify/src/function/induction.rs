@@ -76,10 +76,12 @@ impl Pair<'_> {
         changes
     }
 
-    /// Whether loops correspond closely enough for an induction.
+    /// Whether loops correspond closely enough for an induction, which does not show that they end.
     pub fn allows_induction(&self) -> bool {
         let (source, target) = (&self.source.flow, &self.target.flow);
-        source.is_reducible
+        let promises_an_end = self.source.function.effects.may_hang && !self.target.function.effects.may_hang;
+        !(promises_an_end && !target.loops.is_empty())
+            && source.is_reducible
             && target.is_reducible
             && source.loops.len() == target.loops.len()
             && !(0..source.loops.len()).any(|number| self.changes(number).allocates)
@@ -227,18 +229,33 @@ impl Executor<'_, '_, '_> {
     }
 
     /// In lockstep, the operands of the same step of the source, as far as `operands` refine them.
-    pub fn like_partners(&mut self, lane: Lane, operands: Vec<Value<Term>>) -> Vec<Value<Term>> {
+    pub fn like_partners(
+        &mut self,
+        lane: Lane,
+        operands: Vec<Value<Term>>,
+    ) -> Result<Vec<Value<Term>>, Stuck> {
         let source = &self.pair.source;
         let is_here = |partner: &Lane| {
             self.side == Side::Target && source.blocks[partner.index()] == self.code.blocks[lane.index()]
         };
-        let Some(partner) = self.code.partners[lane.index()].filter(is_here) else { return operands };
-        source.function[partner]
-            .operands
-            .iter()
-            .zip(operands)
-            .map(|(&theirs, ours)| self.like_source(Some(theirs), ours))
-            .collect()
+        let Some(partner) = self.code.partners[lane.index()].filter(is_here) else { return Ok(operands) };
+        let theirs = &source.function[partner].operands;
+        let operands: Vec<_> =
+            theirs.iter().zip(operands).map(|(&theirs, ours)| self.like_source(Some(theirs), ours)).collect();
+        let mixes_undef =
+            self.shares_undef() && self.pair.from_undef.as_ref().is_some_and(|steps| steps.contains(&lane));
+        match &self.plan {
+            Plan::Induct(induction)
+                if mixes_undef
+                    && theirs
+                        .iter()
+                        .zip(&operands)
+                        .any(|(it, ours)| induction.source_values[it.index()].as_ref() != Some(ours)) =>
+            {
+                Err("the target does something else with `undef`".to_owned())
+            }
+            _ => Ok(operands),
+        }
     }
 
     fn like_source(&mut self, theirs: Option<Lane>, ours: Value<Term>) -> Value<Term> {

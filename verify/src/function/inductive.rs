@@ -53,7 +53,7 @@ pub(super) fn prove(pair: &Pair, inquiry: &mut Inquiry, is_lockstep: bool, effor
         };
         match failed.failure {
             Failure::Meeting(Some(phi), _) if !inquiry.solver.is_late() => {
-                drop(candidates.get_mut(&phi).and_then(Vec::pop))
+                _ = candidates.get_mut(&phi).and_then(Vec::pop)
             }
             _ => return false,
         }
@@ -94,8 +94,13 @@ fn candidates(pair: &Pair) -> Candidates {
     candidates
 }
 
+/// No leader follows another.
 fn leaders(candidates: &Candidates) -> FxHashMap<(Side, Lane), Lane> {
-    candidates.iter().filter_map(|(&phi, rest)| Some((phi, *rest.last()?))).collect()
+    let next = |leader: &Lane| candidates.get(&(Side::Source, *leader))?.last().copied();
+    candidates
+        .iter()
+        .filter_map(|(&phi, rest)| Some((phi, std::iter::successors(rest.last().copied(), next).last()?)))
+        .collect()
 }
 
 /// What is left to show, and what was shown on the way.
@@ -111,13 +116,7 @@ fn obligations(
     let mut target =
         Executor::run(pair, Side::Target, &mut world, Plan::Induct(&mut induction), deadline).ok()?;
     let assumptions = world.objects.all_assumptions(world.terms);
-    let mut comparison = Comparison {
-        pair,
-        world: &mut world,
-        obligations: Vec::new(),
-        is_defined: Term::TRUE,
-        context: Term::TRUE,
-    };
+    let mut comparison = Comparison::new(pair, &mut world);
     let (mut source, mut ours) = (source.segments, std::mem::take(&mut target.segments));
     ours.keys().for_each(|&number| _ = source.entry(number).or_default());
     for (number, mut theirs) in source {

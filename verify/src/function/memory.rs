@@ -3,7 +3,7 @@
 //! Both sides share the histories, so where they wrote the same, they read the same terms.
 
 use egret_rules::Primitive::{Add, Eq, Ite, Sub, Ult};
-use egret_rules::{Domain, Scalar, Value};
+use egret_rules::{Domain, Value};
 use rustc_hash::FxHashMap;
 
 use super::objects::{self, OBJECT_BITS, Objects, Pointer, object_of};
@@ -13,7 +13,8 @@ use crate::term::{Role, Term, Terms, plain};
 pub(super) struct Byte {
     pub bits: Term,
     pub poison: Term,
-    /// For a part of a pointer its object, and otherwise 0.
+    pub is_pointer: Term,
+    /// For a part of a pointer its object.
     pub object: Term,
     /// Whether the model knows less of it than the program does, as of one that was never written.
     pub is_vague: Term,
@@ -73,8 +74,11 @@ pub(super) enum Change {
     /// To the first place from the second, for a length.
     Copy(Place, Place, Term),
     Fill(Place, Byte, Term),
-    /// An object on the stack loses its contents.
-    Forget(Term),
+    /// An object on the stack loses its contents. A dead one holds poison.
+    Forget {
+        object: Term,
+        dies: bool,
+    },
     /// The call with this number writes anything, where it can. If it is vague, it can write less.
     Call {
         time: Term,
@@ -100,6 +104,7 @@ fn choose(terms: &mut Terms, condition: Term, then: Byte, otherwise: Byte) -> By
     Byte {
         bits: terms.ite(condition, then.bits, otherwise.bits),
         poison: terms.ite(condition, then.poison, otherwise.poison),
+        is_pointer: terms.ite(condition, then.is_pointer, otherwise.is_pointer),
         object: terms.ite(condition, then.object, otherwise.object),
         is_vague: terms.ite(condition, then.is_vague, otherwise.is_vague),
     }
@@ -108,10 +113,13 @@ fn choose(terms: &mut Terms, condition: Term, then: Byte, otherwise: Byte) -> By
 /// The bytes of a value, in the order of their addresses.
 pub(super) fn encode(terms: &mut Terms, value: &Value<Term>, is_big_endian: bool) -> Vec<Byte> {
     let object = if value.provenance.is_some() { object_of(value) } else { objects::numbered(terms, 0) };
-    let count = terms.bits(value.bits) / 8;
+    let (count, is_null) =
+        (terms.bits(value.bits) / 8, [value.bits, object].map(|it| terms.small_value(it)) == [Some(0); 2]);
+    let is_pointer = if value.provenance.is_some() && !is_null { Term::TRUE } else { Term::FALSE };
     let byte = |position| Byte {
         bits: terms.extract(value.bits, 8 * position, 8),
         poison: value.poison,
+        is_pointer,
         object,
         is_vague: Term::FALSE,
     };
@@ -122,26 +130,20 @@ pub(super) fn encode(terms: &mut Terms, value: &Value<Term>, is_big_endian: bool
     bytes
 }
 
-/// A pointer has provenance only if all its bytes have the same. A number has none.
+/// The bytes as a number. Also whether they are all of pointers into one object, and which.
 pub(super) fn decode(
     terms: &mut Terms,
-    objects: &mut Objects,
     mut bytes: Vec<Byte>,
-    ty: Scalar,
     is_big_endian: bool,
-) -> Value<Term> {
+) -> (Value<Term>, (Term, Term)) {
     if is_big_endian {
         bytes.reverse();
     }
     let bits = bytes[1..].iter().fold(bytes[0].bits, |low, byte| terms.concat(byte.bits, low));
     let poison = terms.any(bytes.iter().map(|byte| byte.poison));
-    if ty != Scalar::Pointer {
-        return Value::integer(bits, poison);
-    }
-    let agreements: Vec<Term> = bytes.iter().map(|byte| terms.equal(byte.object, bytes[0].object)).collect();
-    let (is_whole, none) = (terms.all(agreements), objects::numbered(terms, 0));
-    let object = terms.ite(is_whole, bytes[0].object, none);
-    objects.pointer(terms, bits, object, poison)
+    let agreements: Vec<Term> =
+        bytes.iter().flat_map(|byte| [byte.is_pointer, terms.equal(byte.object, bytes[0].object)]).collect();
+    (Value::integer(bits, poison), (terms.all(agreements), bytes[0].object))
 }
 
 impl Histories {
@@ -194,7 +196,7 @@ impl Histories {
             return unknown(terms, "initial byte", &place, &Exposure::default(), is_vague);
         };
         let within = |terms: &mut Terms, [their_object, start]: Place, length: Term| {
-            let offset = terms.binary(Sub, address, start);
+            let offset = terms.distance(address, start);
             let conditions = [terms.equal(object, their_object), terms.binary(Ult, offset, length)];
             (terms.all(conditions), offset)
         };
@@ -204,7 +206,7 @@ impl Histories {
                 within(terms, *start, length)
             }
             Change::Copy(start, _, length) | Change::Fill(start, _, length) => within(terms, *start, *length),
-            Change::Forget(local) => (terms.equal(object, *local), address),
+            Change::Forget { object: local, .. } => (terms.equal(object, *local), address),
             Change::Call { exposure, .. } => {
                 let (is_covered, is_read_only) =
                     (exposure.covers(terms, object), objects.is_read_only(terms, object));
@@ -220,7 +222,10 @@ impl Histories {
                 self.read(terms, objects, earlier, from)
             }
             Change::Fill(_, byte, _) => byte,
-            Change::Forget(_) => self.read(terms, objects, Memory::INITIAL, place),
+            Change::Forget { dies, .. } => {
+                let unset = self.read(terms, objects, Memory::INITIAL, place);
+                if dies { Byte { poison: Term::TRUE, is_vague: Term::FALSE, ..unset } } else { unset }
+            }
             Change::Call { time, exposure, is_vague } => unknown(
                 terms,
                 "byte after call",
@@ -250,6 +255,7 @@ fn unknown(terms: &mut Terms, name: &str, arguments: &[Term], exposure: &Exposur
     Byte {
         bits: terms.unknown(name, plain(8), arguments),
         poison: terms.unknown(&format!("poison in {name}"), Role::Exception, arguments),
+        is_pointer: terms.unknown(&format!("{name} is of a pointer"), Role::Exception, arguments),
         object: exposure.object(terms, raw),
         is_vague,
     }

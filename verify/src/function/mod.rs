@@ -28,8 +28,9 @@ use self::pair::Pair;
 use self::unrolled::Unrolled;
 use crate::inquiry::{Finding, Inquiry, Options, Verdict, joined};
 use crate::solve::{Answer, Effort};
+use crate::term::Term;
 
-/// A function with more steps is tried in lockstep even if it has no loop.
+/// A function with more steps is tried in lockstep even if it has no loop, and so is one with `undef`.
 const LARGE_FUNCTION: usize = 60;
 
 /// The effort for an induction before a counterexample has been looked for.
@@ -47,8 +48,23 @@ pub enum Loops {
     Unrolled,
 }
 
+/// That one function refines another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Refinement {
+    /// How their loops were dealt with.
+    pub loops: Loops,
+    /// Whether the source was seen to be undefined on every input, so that anything refines it.
+    pub is_vacuous: bool,
+}
+
 /// Proves that `target` refines `source`. Both must have been read with `library`.
-pub fn validate(library: &Library, source: &Function, target: &Function, options: Options) -> Finding<Loops> {
+pub fn validate(
+    library: &Library,
+    source: &Function,
+    target: &Function,
+    options: Options,
+) -> Finding<Refinement> {
     let mut inquiry = Inquiry::new(options);
     let verdict = judge(library, source, target, &mut inquiry);
     inquiry.conclude(verdict)
@@ -59,7 +75,7 @@ pub(crate) fn judge(
     source: &Function,
     target: &Function,
     inquiry: &mut Inquiry,
-) -> Verdict<Loops> {
+) -> Verdict<Refinement> {
     if let Some(reason) = mismatch(source, target) {
         return Verdict::Unknown(reason);
     }
@@ -90,10 +106,13 @@ fn mismatch(source: &Function, target: &Function) -> Option<String> {
     changed.map(|global| format!("the two sides define @{} differently", global.name))
 }
 
-fn refine(pair: &Pair, inquiry: &mut Inquiry) -> Verdict<Loops> {
+fn refine(pair: &Pair, inquiry: &mut Inquiry) -> Verdict<Refinement> {
     let has_loops = !pair.source.flow.loops.is_empty() || !pair.target.flow.loops.is_empty();
-    let (is_large, allows_induction) =
-        (pair.source.function.steps.len() > LARGE_FUNCTION, pair.allows_induction());
+    let (is_large, allows_induction) = (
+        pair.source.function.steps.len() > LARGE_FUNCTION
+            || pair.from_undef.as_ref().is_some_and(|steps| !steps.is_empty()),
+        pair.allows_induction(),
+    );
     let induct = |inquiry: &mut Inquiry, effort| {
         let in_lockstep = allows_induction
             && (has_loops || is_large)
@@ -101,7 +120,10 @@ fn refine(pair: &Pair, inquiry: &mut Inquiry) -> Verdict<Loops> {
             && inductive::prove(pair, inquiry, true, effort);
         let is_proved =
             in_lockstep || allows_induction && has_loops && inductive::prove(pair, inquiry, false, effort);
-        is_proved.then_some(Verdict::Proved(if has_loops { Loops::Induction } else { Loops::None }))
+        is_proved.then_some(Verdict::Proved(Refinement {
+            loops: if has_loops { Loops::Induction } else { Loops::None },
+            is_vacuous: false,
+        }))
     };
     if let Some(proved) = induct(inquiry, if has_loops { FIRST_TRY } else { Effort::QUICK }) {
         return proved;
@@ -110,9 +132,14 @@ fn refine(pair: &Pair, inquiry: &mut Inquiry) -> Verdict<Loops> {
     let (mut bound, mut holds_to) = (most.min(1), None);
     let reason = loop {
         match unroll(pair, inquiry, bound) {
-            Ok(true) => return Verdict::Proved(if has_loops { Loops::Unrolled } else { Loops::None }),
-            Ok(false) if bound == most => break None,
-            Ok(false) => (holds_to, bound) = (Some(bound), bound.saturating_mul(2).min(most)),
+            Ok(Some(is_vacuous)) => {
+                return Verdict::Proved(Refinement {
+                    loops: if has_loops { Loops::Unrolled } else { Loops::None },
+                    is_vacuous,
+                });
+            }
+            Ok(None) if bound == most => break None,
+            Ok(None) => (holds_to, bound) = (Some(bound), bound.saturating_mul(2).min(most)),
             Err(Verdict::Unknown(reason)) => break Some(reason),
             Err(refuted) => return refuted,
         }
@@ -132,8 +159,9 @@ fn refine(pair: &Pair, inquiry: &mut Inquiry) -> Verdict<Loops> {
     ))
 }
 
-/// Where it holds within `bound`, whether that covers every execution.
-fn unroll(pair: &Pair, inquiry: &mut Inquiry, bound: u32) -> Result<bool, Verdict<Loops>> {
+/// `Ok` if it holds within `bound`. If that covers every execution, with whether the source is always
+/// undefined.
+fn unroll(pair: &Pair, inquiry: &mut Inquiry, bound: u32) -> Result<Option<bool>, Verdict<Refinement>> {
     let (mut terms, deadline) = (inquiry.terms(), inquiry.solver.deadline);
     let run = Unrolled::new(pair, &mut terms, bound, deadline).map_err(Verdict::Unknown)?;
     let name = if bound == 0 { String::new() } else { format!("unrolled-{bound}") };
@@ -145,14 +173,20 @@ fn unroll(pair: &Pair, inquiry: &mut Inquiry, bound: u32) -> Result<bool, Verdic
     let model = match answer {
         Answer::Found(model) => model,
         Answer::Unknown => return Err(Verdict::Unknown(inquiry.why_unknown())),
-        Answer::Impossible if run.overruns == crate::term::Term::FALSE => return Ok(true),
+        Answer::Impossible if run.overruns == Term::FALSE => {
+            let execution = run.any_execution(&mut terms);
+            return Ok(Some(matches!(
+                inquiry.solver.find(&mut terms, execution, Effort(0)),
+                Answer::Impossible
+            )));
+        }
         Answer::Impossible => {
             let problem = run.any_failure(&mut terms, true);
             let answer = inquiry.solver.win(&mut terms, &problem, FIRST_TRY);
             inquiry.record(&joined(&[&name, "is-enough"]), &answer, |terms| {
                 Some(Unrolled::new(pair, terms, bound, deadline).ok()?.any_failure(terms, true))
             });
-            return Ok(matches!(answer, Answer::Impossible));
+            return Ok(matches!(answer, Answer::Impossible).then_some(false));
         }
     };
     let problem = run.certain_failure(&mut terms);
@@ -162,7 +196,7 @@ fn unroll(pair: &Pair, inquiry: &mut Inquiry, bound: u32) -> Result<bool, Verdic
         }
         Answer::Found(model) => model,
         _ => {
-            let reason = replay::replay(pair, &mut terms, bound, model).err();
+            let reason = run.doubt(&terms, &model);
             return Err(Verdict::Unknown(
                 reason.unwrap_or_else(|| "timed out on a possible counterexample".to_owned()),
             ));

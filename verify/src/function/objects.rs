@@ -19,6 +19,9 @@ pub(super) const TIME_BITS: u32 = 44;
 /// Beyond this many objects, nothing says that they lie apart.
 const MAX_APART: usize = 24;
 
+/// No object on the stack has this many bytes, and no global that has a model.
+pub(super) const MAX_SIZE: i128 = 1 << 48;
+
 pub(super) type Pointer = Value<Term>;
 
 #[derive(Default)]
@@ -30,6 +33,8 @@ pub(super) struct Objects {
     globals: FxHashMap<String, u16>,
     constants: Vec<Term>,
     locals: FxHashMap<String, u16>,
+    /// Each object on the stack, with its alignment.
+    alignments: Vec<(Term, u64)>,
     /// The objects that share no address with each other, if the condition holds.
     apart: Vec<(Term, Term)>,
     /// Whether an address is compared or read, so that it matters where objects lie.
@@ -106,19 +111,23 @@ impl Objects {
             start = terms.concat(start, low);
         }
         let bounds = [start, terms.binary(Add, start, size)];
-        self.assumptions.push(Self::are_possible(terms, bounds));
+        // Where an object lies must say nothing about a size that the program computes.
+        let farthest = if terms.value(size).is_some() { bounds[1] } else { terms.with(Add, start, MAX_SIZE) };
+        self.assumptions.push(Self::are_possible(terms, [start, farthest]));
         self.bounds.insert(object, bounds);
     }
 
-    /// `None` if there are too many.
+    /// `None` if there are too many, or it is too large.
     pub fn global(&mut self, terms: &mut Terms, global: &Global) -> Option<Term> {
-        let next = u16::try_from(self.globals.len() + 1).ok().filter(|&next| next < FIRST_LOCAL / 2)?;
+        let next = u16::try_from(self.globals.len() + 1)
+            .ok()
+            .filter(|&next| next < FIRST_LOCAL / 2 && i128::from(global.size) < MAX_SIZE / 2)?;
         let number = *self.globals.entry(global.name.clone()).or_insert(next);
         let object = numbered(terms, number);
         if number == next {
             let (name, mut size) = (format!("@{}", global.name), terms.int(64, global.size.into()));
             if global.may_be_larger {
-                let extra = terms.unknown(&format!("bytes that {name} has beyond its type"), plain(62), &[]);
+                let extra = terms.unknown(&format!("bytes that {name} has beyond its type"), plain(40), &[]);
                 let extra = terms.zext(extra, 64);
                 size = terms.binary(Add, extra, size);
             }
@@ -143,7 +152,8 @@ impl Objects {
         let object = numbered(terms, number);
         if number == next {
             self.place(terms, object, name, size, align);
-            self.apart.extend(is_apart.then_some((object, Term::TRUE)));
+            self.apart.extend((is_apart && terms.value(size).is_some()).then_some((object, Term::TRUE)));
+            self.alignments.push((object, align));
         }
         Some((object, number == next))
     }
@@ -154,7 +164,25 @@ impl Objects {
         Some(terms.binary(Sub, end, start))
     }
 
-    pub fn note_argument(&mut self, terms: &mut Terms, object: Term) {
+    /// Whether `object` is on the stack, and need not start at a multiple of `align`.
+    pub fn is_less_aligned(&self, terms: &mut Terms, object: Term, align: u64) -> Term {
+        let loose: Vec<Term> = self
+            .alignments
+            .iter()
+            .filter(|local| local.1 < align)
+            .map(|local| terms.equal(object, local.0))
+            .collect();
+        terms.any(loose)
+    }
+
+    /// Says that the object of an argument is not freed by any call.
+    pub fn keep(&mut self, terms: &mut Terms, object: Term) {
+        let is_freed = terms.unknown("is ever freed", Role::Exception, &[object]);
+        self.assumptions.push(terms.not(is_freed));
+    }
+
+    /// Says that the object of an argument shares no address with another, if it is alive on entry.
+    pub fn set_apart(&mut self, terms: &mut Terms, object: Term) {
         let start = terms.int(TIME_BITS, 0);
         let entry = (object, self.outlives(terms, object, start));
         self.apart.extend((!self.apart.contains(&entry)).then_some(entry));
@@ -213,7 +241,14 @@ impl Objects {
                 all.push(terms.literal((unknown, is_so)));
             }
         }
-        let apart = &self.apart[..if self.are_addresses_seen { self.apart.len().min(MAX_APART) } else { 0 }];
+        all.extend(self.are_addresses_seen.then(|| self.lie_apart(terms, &[])));
+        terms.all(all)
+    }
+
+    /// That the objects which cannot overlap do not, nor do these `others`, where their conditions hold.
+    pub fn lie_apart(&self, terms: &mut Terms, others: &[(Term, Term)]) -> Term {
+        let apart: Vec<(Term, Term)> = self.apart.iter().chain(others).copied().take(MAX_APART).collect();
+        let mut all = Vec::new();
         for (position, &(a, a_counts)) in apart.iter().enumerate() {
             for &(b, b_counts) in &apart[..position] {
                 let ([a_start, a_end], [b_start, b_end]) = (self.bounds[&a], self.bounds[&b]);

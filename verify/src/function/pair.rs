@@ -30,8 +30,8 @@ pub(super) struct Pair<'a> {
     pub library: &'a Library,
     pub source: Code<'a>,
     pub target: Code<'a>,
-    /// Whether all that the target does with `undef`, the source does too.
-    pub shares_undef: bool,
+    /// The target's steps that may see `undef`, if the source has each of them too.
+    pub from_undef: Option<FxHashSet<Lane>>,
 }
 
 impl<'a> std::ops::Index<Side> for Pair<'a> {
@@ -91,7 +91,7 @@ impl<'a> Code<'a> {
 impl<'a> Pair<'a> {
     pub fn new(library: &'a Library, source: &'a Function, target: &'a Function) -> Self {
         let mut pair =
-            Self { library, source: Code::new(source), target: Code::new(target), shares_undef: false };
+            Self { library, source: Code::new(source), target: Code::new(target), from_undef: None };
         let instructions = [pair.source.instructions(), pair.target.instructions()];
         let is_number = |name: &str| name.bytes().skip(1).all(|byte| byte.is_ascii_digit());
         pair.join(&instructions, |code, label, _| {
@@ -105,7 +105,7 @@ impl<'a> Pair<'a> {
             pair.join(&instructions, |code, _, steps| Some(code.blocks[steps[steps.len() - 1].index()]));
             pair.join(&instructions, |_, _, _| Some(()));
         }
-        pair.shares_undef = pair.mirrors_undef();
+        pair.from_undef = pair.mirrored_uses_of_undef();
         pair
     }
 
@@ -140,7 +140,7 @@ impl<'a> Pair<'a> {
 
     /// Each use of a value that comes from `undef` may see other bits. So the two sides can be given
     /// the same bits only if the target uses such values in no way that the source does not.
-    fn mirrors_undef(&self) -> bool {
+    fn mirrored_uses_of_undef(&self) -> Option<FxHashSet<Lane>> {
         let (source, target) = (self.source.function, self.target.function);
         let mut tainted: FxHashSet<Lane> =
             self.target.lanes().filter(|&lane| target[lane].action == Action::Undef).collect();
@@ -155,14 +155,15 @@ impl<'a> Pair<'a> {
             };
             pending.extend(users.remove(&lane).unwrap_or_default().into_iter().filter(passes_on));
         }
-        tainted.iter().all(|&lane| {
-            let Some(partner) = self.target.partners[lane.index()] else { return false };
-            target[lane].operands.iter().zip(&source[partner].operands).all(|(ours, theirs)| {
-                match (&target[*ours].action, &source[*theirs].action) {
-                    (Action::Constant(ours), Action::Constant(theirs)) => ours == theirs,
-                    _ => !tainted.contains(ours) || self.target.partners[ours.index()] == Some(*theirs),
-                }
+        let is_mirrored = |&lane: &Lane| {
+            let is_alongside =
+                |partner: &Lane| self.source.blocks[partner.index()] == self.target.blocks[lane.index()];
+            let Some(partner) = self.target.partners[lane.index()].filter(is_alongside) else { return false };
+            let mut operands = target[lane].operands.iter().zip(&source[partner].operands);
+            operands.all(|(ours, theirs)| {
+                !tainted.contains(ours) || self.target.partners[ours.index()] == Some(*theirs)
             })
-        })
+        };
+        tainted.iter().all(is_mirrored).then_some(tainted)
     }
 }

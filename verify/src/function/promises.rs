@@ -5,7 +5,7 @@
 //! new to be about.
 
 use egret_rules::REWRITE_FLAGS;
-use egret_rules::model::{AccessKind, Action, Call, Function, PointerPromise, Reach};
+use egret_rules::model::{AccessKind, Action, Call, Function, Lane, PointerPromise, Reach};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::compare::{Comparison, Failure};
@@ -30,11 +30,16 @@ pub(super) fn added_by_call(theirs: &Call, ours: &Call) -> Option<String> {
     added.map(|added| format!("the target adds {added} to a call of {}, which has no model", ours.name))
 }
 
+pub(super) fn is_about_arguments(call: &Call) -> bool {
+    call.promises.iter().any(|promise| promise.contains(" on argument ") || promise.starts_with("memory("))
+}
+
+fn call_at(function: &Function, lane: Lane) -> Option<&Call> {
+    if let Action::Call(call) = &function[lane].action { Some(call) } else { None }
+}
+
 fn calls(function: &Function) -> impl Iterator<Item = &Call> {
-    function
-        .steps
-        .iter()
-        .filter_map(|step| if let Action::Call(call) = &step.action { Some(&**call) } else { None })
+    (0..function.steps.len() as u32).filter_map(|lane| call_at(function, Lane(lane)))
 }
 
 fn parameter_promises(function: &Function) -> Vec<(usize, PointerPromise)> {
@@ -44,26 +49,52 @@ fn parameter_promises(function: &Function) -> Vec<(usize, PointerPromise)> {
     function.pointer_promises.iter().filter_map(position).collect()
 }
 
+/// Whether it limits its accesses in a way that [`Reach`] cannot say.
+fn has_odd_reach(function: &Function) -> bool {
+    function.promises.iter().any(|promise| promise.starts_with("memory("))
+}
+
 impl Pair<'_> {
-    /// The rewrite flags of those ops of `code` that the other side does not have with the same flag.
-    fn rewrite_flags(&self, code: &Code, other: Option<&Code>) -> Vec<&'static str> {
-        let flags_of = |function: &Function, lane| match function[lane].action {
-            Action::Op(op, flags) => {
-                REWRITE_FLAGS.map(|name| flags != 0 && self.library.op(op).flag(name) & flags != 0)
-            }
-            _ => [false; 4],
+    pub fn has_promises_about_memory(&self) -> bool {
+        let function = self.target.function;
+        let has_limits =
+            function.effects.reads.min(function.effects.writes) != Reach::Anything || has_odd_reach(function);
+        has_limits || !function.pointer_promises.is_empty()
+    }
+
+    /// Whether the source is `nofree`, or promises that something can be read, perhaps for good.
+    pub fn may_hinder_frees(&self) -> bool {
+        let is_promise = |step: &egret_rules::model::Step| matches!(&step.action, Action::Access(it) if it.kind == AccessKind::Promise);
+        !self.source.function.effects.may_free || self.source.function.steps.iter().any(is_promise)
+    }
+
+    fn has_flag(&self, code: &Code, lane: Lane, flag: &str) -> bool {
+        matches!(code.function[lane].action, Action::Op(op, flags) if flags != 0 && self.library.op(op).flag(flag) & flags != 0)
+    }
+
+    /// The source's step that the target's `lane` surely is, and is not only taken for.
+    fn original(&self, lane: Lane) -> Option<Lane> {
+        let (source, target, partner) =
+            (self.source.function, self.target.function, self.target.partners[lane.index()]?);
+        let identities = [(source, partner), (target, lane)]
+            .map(|(function, lane)| function[lane].label.map_or(0, |it| function.labels[it].identity));
+        let corresponds = |(&ours, &theirs): (&Lane, &Lane)| match &target[ours].action {
+            leaf @ (Action::Parameter(_) | Action::Constant(_)) => *leaf == source[theirs].action,
+            _ => self.target.partners[ours.index()] == Some(theirs),
         };
-        let mut found = [false; 4];
-        for lane in code.lanes() {
-            let theirs = other
-                .zip(code.partners[lane.index()])
-                .map_or([false; 4], |(other, partner)| flags_of(other.function, partner));
-            flags_of(code.function, lane)
-                .into_iter()
-                .enumerate()
-                .for_each(|(flag, is_set)| found[flag] |= is_set && !theirs[flag]);
-        }
-        REWRITE_FLAGS.into_iter().zip(found).filter(|flag| flag.1).map(|flag| flag.0).collect()
+        let has_same_operands = target[lane].operands.iter().zip(&source[partner].operands).all(corresponds);
+        (has_same_operands || identities[0] == identities[1] && identities[0] != 0).then_some(partner)
+    }
+
+    /// An op may have a rewrite flag if it had it before, or if all that rounds in the source has it.
+    fn added_flag(&self) -> Option<&'static str> {
+        let rounds = |&lane: &Lane| matches!(self.source.function[lane].action, Action::Op(op, _) if self.library.op(op).is_math());
+        REWRITE_FLAGS.into_iter().find(|flag| {
+            let has_it = |lane| self.has_flag(&self.source, lane, flag);
+            let mut flagged = self.target.lanes().filter(|&lane| self.has_flag(&self.target, lane, flag));
+            flagged.any(|lane| !self.original(lane).is_some_and(has_it))
+                && !(self.source.lanes().any(has_it) && self.source.lanes().filter(rounds).all(has_it))
+        })
     }
 
     /// Why the target cannot be called proved, whatever it does.
@@ -71,8 +102,7 @@ impl Pair<'_> {
         let (source, target) = (self.source.function, self.target.function);
         let mut allowed = target.effects;
         (allowed.may_return, allowed.may_unwind, allowed.may_hang) = (true, true, true);
-        let (their_pointers, their_flags) =
-            (parameter_promises(source), self.rewrite_flags(&self.source, None));
+        let their_pointers = parameter_promises(source);
         let added = (target
             .promises
             .iter()
@@ -83,16 +113,20 @@ impl Pair<'_> {
             .iter()
             .any(|it| !their_pointers.contains(it))
             .then(|| "a promise about a pointer".to_owned()))
-        .or(self
-            .rewrite_flags(&self.target, Some(&self.source))
-            .into_iter()
-            .find(|it| !their_flags.contains(it))
-            .map(|it| format!("`{it}`")));
-        let mut theirs: FxHashMap<&str, Vec<&Call>> = FxHashMap::default();
-        calls(source).for_each(|call| theirs.entry(&call.key).or_default().push(call));
-        let on_call = calls(target).filter(|call| !call.effects.is_observable()).find_map(|ours| {
-            let alike = theirs.get(&ours.key[..]).into_iter().flatten();
-            alike.map(|theirs| added_by_call(theirs, ours)).min().flatten()
+        .or(self.added_flag().map(|flag| format!("`{flag}`")));
+        let mut by_key: FxHashMap<&str, Vec<&Call>> = FxHashMap::default();
+        calls(source).for_each(|call| by_key.entry(&call.key).or_default().push(call));
+        // Events are compared one by one. Other calls may be any of the source's.
+        let on_call = self.target.lanes().find_map(|lane| {
+            let ours = call_at(target, lane).filter(|call| !call.effects.is_observable())?;
+            let original = self.original(lane).and_then(|original| call_at(source, original));
+            let theirs = original
+                .as_slice()
+                .iter()
+                .chain(by_key.get(&ours.key[..]).filter(|_| original.is_none()).into_iter().flatten());
+            let bare = Call::default();
+            let is_new = theirs.clone().next().is_none() && !ours.promises.is_empty();
+            theirs.copied().chain(is_new.then_some(&bare)).find_map(|theirs| added_by_call(theirs, ours))
         });
         added.map(|added| format!("the target adds {added}, which has no model")).or(on_call)
     }
@@ -107,15 +141,21 @@ impl Pair<'_> {
         let other_effects = calls(target).find(|call| {
             effects.get(&call.name[..]).is_some_and(|&theirs| reach(theirs) != reach(call.effects))
         });
+        let mut digests = FxHashSet::default();
+        let twin = source
+            .globals
+            .iter()
+            .find(|global| global.may_overlap && global.digest != 0 && !digests.insert(global.digest));
         let new_constant = target
             .globals
             .iter()
             .find(|ours| ours.is_constant && !source.globals.iter().any(|theirs| theirs.name == ours.name));
-        (self
-            .rewrite_flags(&self.source, None)
-            .first()
+        (REWRITE_FLAGS
+            .into_iter()
+            .find(|flag| self.source.lanes().any(|lane| self.has_flag(&self.source, lane, flag)))
             .map(|flag| format!("it is not exact, and what `{flag}` allows has no model")))
         .or(other_effects.map(|call| format!("the two sides differ on the effects of {}", call.name)))
+        .or(twin.map(|global| format!("@{} may be merged with an equal constant", global.name)))
         .or(new_constant.map(|global| format!("only the target names the constant @{}", global.name)))
     }
 }
@@ -123,9 +163,7 @@ impl Pair<'_> {
 impl Comparison<'_, '_, '_> {
     /// Where the target's promises bear on an access, the source must make the same access.
     pub fn touches(&mut self, source: &Segment, target: &Segment) {
-        let function = self.pair.target.function;
-        let is_bound = function.effects.reads.min(function.effects.writes) != Reach::Anything
-            || !function.pointer_promises.is_empty();
+        let is_bound = self.pair.has_promises_about_memory();
         let key = |touch: &Touch| {
             (touch.reached, touch.place, touch.size, touch.access.kind as u8, touch.access.tags.clone())
         };
@@ -246,6 +284,7 @@ pub(super) fn may_be_broken(
         } else {
             function.effects.writes
         };
+        let reach = if has_odd_reach(function) { Reach::Nothing } else { reach };
         let mut excuses: Vec<Term> = arguments
             .iter()
             .filter(|_| reach == Reach::Arguments)

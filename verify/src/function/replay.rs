@@ -2,8 +2,9 @@
 
 use std::time::Instant;
 
-use egret_rules::model::{Action, Function, Lane};
+use egret_rules::model::{Action, Exit, Function, Lane, Step};
 use egret_rules::{Scalar, Value};
+use rustc_hash::FxHashSet;
 
 use super::compare::{Failure, probe};
 use super::objects::{Objects, object_of};
@@ -28,11 +29,10 @@ pub(super) fn replay(
 }
 
 fn tell(pair: &Pair, terms: &mut Terms, run: &Unrolled) -> Result<Counterexample, String> {
-    let mut failures =
-        run.obligations.iter().filter(|obligation| obligation.goal == Term::TRUE).map(|it| &it.failure);
-    let failure = failures.clone().find(|failure| !matches!(failure, Failure::Doubt(_))).or(failures.next());
+    let mut failures = run.obligations.iter().filter(|obligation| obligation.goal == Term::TRUE);
+    let failed = failures.clone().find(|it| !matches!(it.failure, Failure::Doubt(_))).or(failures.next());
     let suspicion = run.suspicions.iter().find(|suspicion| suspicion.0 == Term::TRUE);
-    let failure = match (failure, suspicion) {
+    let failure = match (failed.map(|it| &it.failure), suspicion) {
         (Some(Failure::Doubt(reason)), _) | (Some(_), Some((_, reason))) => return Err(reason.clone()),
         (Some(failure), None) if run.overruns == Term::FALSE => failure,
         _ => return Err("the interpreter does not confirm the solver's counterexample".to_owned()),
@@ -41,30 +41,43 @@ fn tell(pair: &Pair, terms: &mut Terms, run: &Unrolled) -> Result<Counterexample
     let place = probe(terms);
     let mut example = Counterexample { sides: ["source", "target"], ..Counterexample::default() };
     let mut objects = Objects::new(terms);
-    for label in &source.labels[..source.parameters] {
-        let values: Vec<_> =
-            label.lanes.iter().map(|&lane| argument(terms, &mut objects, source, lane)).collect();
-        let types = label
-            .lanes
+    for (position, label) in source.labels[..source.parameters].iter().enumerate() {
+        let is_part = |&lane: &Lane| {
+            source[lane].label == Some(position) && matches!(source[lane].action, Action::Parameter(_))
+        };
+        let lanes: Vec<Lane> = pair.source.lanes().filter(is_part).collect();
+        let values: Vec<_> = lanes.iter().map(|&lane| argument(terms, &mut objects, source, lane)).collect();
+        let ty = lanes
             .first()
             .map(|&lane| source[lane].ty)
-            .filter(|&ty| label.lanes.iter().all(|&lane| source[lane].ty == ty));
-        let shown = Teller { terms, objects: &run.objects }.lanes(source, &label.lanes, &values);
+            .filter(|&ty| lanes.iter().all(|&lane| source[lane].ty == ty));
+        let shown = Teller { terms, objects: &run.objects }.lanes(source, &lanes, &values);
         example.inputs.push(Line {
             text: label.name.clone(),
-            value: types.map_or(shown.clone(), |ty| format!("{ty} {shown}")),
+            value: ty.map_or(shown.clone(), |ty| format!("{ty} {shown}")),
         });
     }
     let teller = Teller { terms, objects: &run.objects };
-    let logs = [(source, &run.behaviours[0].log), (target, &run.behaviours[1].log)];
-    let [theirs, ours] = logs.map(|(function, log)| {
-        log.iter().filter(|it| it.label >= function.parameters || it.is_undefined).collect::<Vec<_>>()
+    let is_news = |function: &Function, logged: &Logged| {
+        logged.label >= function.parameters || logged.is_undefined || is_poison(logged)
+    };
+    let [theirs, ours] = [(source, 0), (target, 1)].map(|(function, side)| {
+        run.behaviours[side].log.iter().filter(|logged| is_news(function, logged)).collect::<Vec<_>>()
     });
     example.source = theirs.iter().map(|logged| teller.line(source, logged)).collect();
     example.target = ours.iter().map(|logged| teller.line(target, logged)).collect();
     example.failure = teller.failure(pair, failure, place);
-    example.parting = parting(pair, failure, [&theirs, &ours], &example);
+    let at_call = failed.and_then(|it| run.behaviours[1].log.get(it.logged?));
+    let shows_at = at_call
+        .and_then(|call| ours.iter().position(|&logged| std::ptr::eq(logged, call)))
+        .or(ours.len().checked_sub(1));
+    example.parting =
+        shows_at.map(|shows_at| parting(pair, failure, [&theirs, &ours[..=shows_at]], &example));
     Ok(example)
+}
+
+fn is_poison(logged: &Logged) -> bool {
+    logged.values.iter().any(|value| value.poison == Term::TRUE)
 }
 
 fn argument(terms: &mut Terms, objects: &mut Objects, function: &Function, lane: Lane) -> Value<Term> {
@@ -79,26 +92,38 @@ fn argument(terms: &mut Terms, objects: &mut Objects, function: &Function, lane:
     )
 }
 
-/// The first of the target's instructions that the failure depends on and that gives new poison, or
-/// another value than the source's of that name. If there is none, the one where it shows.
+/// The instructions of the target that `failure`, which shows at the instruction `label`, depends on.
+fn causes(target: &Function, failure: &Failure, label: usize) -> FxHashSet<usize> {
+    let exit = target.blocks.iter().find(|block| block.label == Some(label)).map(|block| &block.exit);
+    let of_steps = |is_wanted: &dyn Fn(&Step) -> bool| {
+        target.steps.iter().filter(|it| is_wanted(it)).flat_map(|it| it.operands.clone()).collect()
+    };
+    let mut pending: Vec<Lane> = match (failure, exit) {
+        (Failure::Result(position, _), Some(Exit::Return(lanes))) => vec![lanes[*position]],
+        (Failure::Argument(call, position, _), _) => vec![target[*call].operands[*position]],
+        (Failure::Memory(..), _) => of_steps(&|step| matches!(step.action, Action::Store(_) | Action::Fill)),
+        (Failure::Undefined, Some(Exit::Branch(cases, _))) => cases.iter().map(|case| case.0).collect(),
+        (Failure::Undefined, _) => of_steps(&|step| step.label == Some(label)),
+        _ => Vec::new(),
+    };
+    let mut seen = FxHashSet::default();
+    while let Some(lane) = pending.pop() {
+        pending.extend(target[lane].operands.iter().filter(|_| !seen.contains(&lane)));
+        seen.insert(lane);
+    }
+    seen.into_iter().filter_map(|lane| target[lane].label).collect()
+}
+
+/// The first of those that gives new poison, or another value than the source's of that name. If there
+/// is none, the last of `ours`, where the failure shows.
 fn parting(
     pair: &Pair,
     failure: &Failure,
     [theirs, ours]: [&[&Logged]; 2],
     example: &Counterexample,
-) -> Option<usize> {
-    let (source, target) = (pair.source.function, pair.target.function);
-    let shows_at = match failure {
-        Failure::ExtraCall(lane)
-        | Failure::OtherCallee(_, lane)
-        | Failure::Argument(lane, ..)
-        | Failure::Memory(Some(lane), _) => {
-            ours.iter().position(|logged| Some(logged.label) == target[*lane].label)
-        }
-        _ => None,
-    };
-    let shows_at = shows_at.or(ours.len().checked_sub(1))?;
-    let is_poison = |logged: &Logged| logged.values.iter().any(|value| value.poison == Term::TRUE);
+) -> usize {
+    let (source, target, last) = (pair.source.function, pair.target.function, ours.len() - 1);
+    let causes = causes(target, failure, ours[last].label);
     let spreads_poison = match failure {
         Failure::Result(_, values) | Failure::Argument(_, _, values) | Failure::Memory(_, values) => {
             values[1].poison == Term::TRUE
@@ -108,22 +133,26 @@ fn parting(
     let differs = |(position, logged): (usize, &&Logged)| {
         let name = &target.labels[logged.label].name;
         let is_named = name.bytes().skip(1).any(|byte| !byte.is_ascii_digit());
-        let earlier = ours[..position].iter().filter(|it| it.label == logged.label).count();
-        let same = theirs
-            .iter()
-            .zip(&example.source)
-            .filter(|(it, _)| is_named && source.labels[it.label].name == *name)
-            .nth(earlier);
-        match same {
-            _ if example.source.contains(&example.target[position]) => false,
-            _ if is_poison(logged) => spreads_poison,
-            Some((theirs, line)) => {
-                !spreads_poison && !is_poison(theirs) && line.value != example.target[position].value
+        let earlier = || ours[..position].iter().filter(|it| it.label == logged.label).count();
+        let namesake = || {
+            theirs
+                .iter()
+                .zip(&example.source)
+                .filter(|(it, _)| is_named && source.labels[it.label].name == *name)
+                .nth(earlier())
+        };
+        match is_poison(logged) {
+            _ if !causes.contains(&logged.label) => false,
+            true => spreads_poison && !example.source.contains(&example.target[position]),
+            false => {
+                !spreads_poison
+                    && namesake().is_some_and(|(theirs, line)| {
+                        !is_poison(theirs) && line.value != example.target[position].value
+                    })
             }
-            None => false,
         }
     };
-    ours[..shows_at].iter().enumerate().position(differs).or(Some(shows_at))
+    ours.iter().enumerate().position(differs).unwrap_or(last)
 }
 
 struct Teller<'a> {
@@ -164,19 +193,19 @@ impl Teller<'_> {
 
     fn line(&self, function: &Function, logged: &Logged) -> Line {
         let label = &function.labels[logged.label];
+        let joint = if logged.label < function.parameters { " " } else { " = " };
         let text = [&label.name[..], &label.text]
             .into_iter()
             .filter(|part| !part.is_empty())
             .collect::<Vec<_>>()
-            .join(" = ");
-        Line {
-            text,
-            value: if logged.is_undefined {
-                "undefined behaviour".to_owned()
-            } else {
-                self.lanes(function, &label.lanes, &logged.values)
-            },
-        }
+            .join(joint);
+        let value = match (logged.is_undefined, logged.remark) {
+            (true, Some(remark)) => format!("undefined behaviour: {remark}"),
+            (true, None) => "undefined behaviour".to_owned(),
+            (false, Some(remark)) => format!("({remark})"),
+            (false, None) => self.lanes(function, &label.lanes, &logged.values),
+        };
+        Line { text, value }
     }
 
     fn failure(&self, pair: &Pair, failure: &Failure, [object, address]: [Term; 2]) -> String {
@@ -200,9 +229,10 @@ impl Teller<'_> {
                 format!("only the {} returns", if *is_source { "source" } else { "target" })
             }
             Failure::Result(position, values) => {
-                let returned = target.blocks.iter().find_map(|block| {
-                    if let egret_rules::model::Exit::Return(lanes) = &block.exit { Some(lanes) } else { None }
-                });
+                let returned = target
+                    .blocks
+                    .iter()
+                    .find_map(|block| if let Exit::Return(lanes) = &block.exit { Some(lanes) } else { None });
                 let (ty, count) =
                     returned.map_or((Scalar::BOOL, 1), |lanes| (target[lanes[*position]].ty, lanes.len()));
                 format!("{}the result is {}", part(*position, count), both(values, ty))
@@ -214,8 +244,10 @@ impl Teller<'_> {
                 let (name, address) = (self.objects.name(self.number(object) as u16), self.number(address));
                 format!("{when}, the byte at {address:#x} in {name} is {}", both(bytes, Scalar::Int(8)))
             }
-            Failure::MissingCall(lane) => format!("the target does not call {}", callee(source, lane)),
-            Failure::ExtraCall(lane) => format!("only the target calls {}", callee(target, lane)),
+            Failure::MissingCall(lane) => {
+                format!("the target makes a call fewer: the source goes on to call {}", callee(source, lane))
+            }
+            Failure::ExtraCall(lane) => format!("the target makes a call more, of {}", callee(target, lane)),
             Failure::OtherCallee(theirs, ours) => format!(
                 "the source calls {}, and the target {}",
                 callee(source, theirs),

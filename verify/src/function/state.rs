@@ -16,6 +16,8 @@ pub(super) struct World<'t> {
     pub terms: &'t mut Terms,
     pub objects: Objects,
     pub histories: Histories,
+    /// For each call that reads without a trace, by its key, the memories that it has been given.
+    pub versions: FxHashMap<String, Vec<Memory>>,
     /// The objects on the stack that both sides have.
     pub shared_locals: Vec<Term>,
 }
@@ -60,6 +62,14 @@ pub(super) struct Event<'a> {
     pub exposure: Exposure,
     /// Whether it throws, so that the caller's caller sees all of it.
     pub throws: Term,
+    /// The objects on the stack that may have escaped.
+    pub locals: BTreeMap<Term, Local>,
+    /// Its position in [`Behaviour::log`].
+    pub logged: usize,
+    /// How many of its segment's faults come before it.
+    pub faults: usize,
+    /// Whether the source was free to choose something before it.
+    pub follows_choice: bool,
 }
 
 /// A way out of the function, after which its caller sees memory.
@@ -96,6 +106,8 @@ pub(super) struct Logged {
     pub label: usize,
     pub values: Vec<Value<Term>>,
     pub is_undefined: bool,
+    /// Why it is undefined, or how else it ends.
+    pub remark: Option<&'static str>,
 }
 
 /// All that one side does.
@@ -110,8 +122,6 @@ pub(super) struct Behaviour<'a> {
     /// The objects of the pointers that are handed out, or that come in, each with whether that happens.
     pub escapes: Vec<(Term, Term)>,
     pub intruders: Vec<(Term, Term)>,
-    /// Each call that reads memory without a trace, by its key, with the memory.
-    pub readings: Vec<(&'a str, Memory, Term)>,
     pub log: Vec<Logged>,
 }
 

@@ -41,14 +41,19 @@ impl Executor<'_, '_, '_> {
                     .world
                     .objects
                     .global(terms, &self.function.globals[position])
-                    .ok_or("too many globals")?;
+                    .ok_or("unsupported: so many or so large globals")?;
                 Ok(self.start_of(object))
             }
             Action::Parameter(position) => {
                 let value =
                     self.unknown(&format!("argument lane {position}"), step.ty, &[], objects::foreign);
-                if step.ty == Scalar::Pointer {
-                    self.world.objects.note_argument(self.world.terms, object_of(&value));
+                // A promise is about the pointer that an access is based on, so equal addresses must not
+                // make two pointers one.
+                if step.ty == Scalar::Pointer && !self.pair.has_promises_about_memory() {
+                    self.world.objects.set_apart(self.world.terms, object_of(&value));
+                }
+                if step.ty == Scalar::Pointer && !self.pair.source.function.effects.may_free {
+                    self.world.objects.keep(self.world.terms, object_of(&value));
                 }
                 Ok(value)
             }
@@ -76,11 +81,17 @@ impl Executor<'_, '_, '_> {
         unknown(self.world.terms, &mut self.world.objects, name, ty, arguments, restrict)
     }
 
+    /// Only in lockstep is it known that both sides do the same with it.
+    pub fn shares_undef(&self) -> bool {
+        self.pair.from_undef.is_some()
+            && matches!(&self.plan, Plan::Induct(induction) if induction.is_lockstep)
+    }
+
     /// The source may take `undef` for any value. The target must allow for all at once, as for poison.
     fn undef(&mut self, lane: Lane) -> Value<Term> {
         let (ty, partner) = (self.function[lane].ty, self.code.partners[lane.index()]);
         self.suspect(Term::TRUE, "`undef` has no exact model");
-        match (self.side, partner.filter(|_| self.pair.shares_undef)) {
+        match (self.side, partner.filter(|_| self.shares_undef())) {
             (side, Some(partner)) => {
                 let name = format!(
                     "undef {} in round {}",
@@ -139,7 +150,10 @@ impl Executor<'_, '_, '_> {
                 self.fault(fails);
             }
             Action::RequireDefined => self.fault(operands[0].poison),
-            Action::Inexact(reason) => self.suspect(Term::TRUE, reason),
+            Action::Inexact(reason) => {
+                self.suspect(operands.first().map_or(Term::TRUE, |when| when.bits), reason)
+            }
+            Action::Nothing => {}
             Action::Call(call) => self.call(lane, call, operands),
             &Action::Result(position) => return self.result(step.operands[0], position, step.ty).map(Some),
             _ => return self.memory_step(lane, operands),

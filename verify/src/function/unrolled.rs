@@ -12,7 +12,7 @@ use super::pair::{Pair, Side};
 use super::promises;
 use super::state::{Behaviour, World};
 use crate::solve::Problem;
-use crate::term::{Term, Terms};
+use crate::term::{Evaluator, Model, Term, Terms};
 
 pub(super) struct Unrolled<'a> {
     pub behaviours: [Behaviour<'a>; 2],
@@ -22,6 +22,10 @@ pub(super) struct Unrolled<'a> {
     pub overruns: Term,
     pub suspicions: Vec<(Term, String)>,
     assumptions: Term,
+    /// That no two objects overlap. A proof can do without most of this; a counterexample cannot.
+    layout: Term,
+    /// Whether the source is defined.
+    is_defined: Term,
 }
 
 impl<'t> World<'t> {
@@ -30,6 +34,7 @@ impl<'t> World<'t> {
             objects: Objects::new(terms),
             terms,
             histories: Histories::default(),
+            versions: FxHashMap::default(),
             shared_locals: Vec::new(),
         }
     }
@@ -40,13 +45,7 @@ impl<'a> Unrolled<'a> {
         let mut world = World::new(terms);
         let mut source = Executor::run(pair, Side::Source, &mut world, Plan::Unroll(bound), deadline)?;
         let mut target = Executor::run(pair, Side::Target, &mut world, Plan::Unroll(bound), deadline)?;
-        let mut comparison = Comparison {
-            pair,
-            world: &mut world,
-            obligations: Vec::new(),
-            is_defined: Term::TRUE,
-            context: Term::TRUE,
-        };
+        let mut comparison = Comparison::new(pair, &mut world);
         let (theirs, ours) = (source.segments.entry(0).or_default(), target.segments.entry(0).or_default());
         comparison.segments(theirs, ours);
         comparison.touches(theirs, ours);
@@ -63,12 +62,6 @@ impl<'a> Unrolled<'a> {
         let globals = pair.source.function.globals.len() + pair.target.function.globals.len();
         let is_broken = promises::may_be_broken(terms, pair.source.function, &source, globals);
         suspicions.push((is_broken, "the source makes a promise about memory that has no model".to_owned()));
-        let mut first_memory = FxHashMap::default();
-        for &(key, memory, reached) in source.readings.iter().chain(&target.readings) {
-            if *first_memory.entry(key).or_insert(memory) != memory {
-                suspicions.push((reached, "what a call reads from memory has no exact model".to_owned()));
-            }
-        }
         for &(object, reached) in source.escapes.iter().chain(&target.escapes) {
             let mut ways: Vec<Term> =
                 world.shared_locals.iter().map(|&shared| terms.equal(object, shared)).collect();
@@ -81,6 +74,8 @@ impl<'a> Unrolled<'a> {
             ));
         }
         let assumptions = world.objects.all_assumptions(terms);
+        let (layout, is_defined) =
+            (world.objects.lie_apart(terms, &source.intruders), terms.not(is_undefined));
         Ok(Self {
             behaviours: [source, target],
             objects: world.objects,
@@ -88,6 +83,8 @@ impl<'a> Unrolled<'a> {
             overruns,
             suspicions,
             assumptions,
+            layout,
+            is_defined,
         })
     }
 
@@ -105,13 +102,38 @@ impl<'a> Unrolled<'a> {
         self.problem(terms, goals.into_iter().chain(beyond), Term::TRUE)
     }
 
+    /// Where a doubt holds, any other failure may only follow from it.
+    fn doubts(&self) -> impl Iterator<Item = (Term, &String)> {
+        let doubts = self.obligations.iter().filter_map(|it| {
+            if let Failure::Doubt(reason) = &it.failure { Some((it.goal, reason)) } else { None }
+        });
+        doubts.chain(self.suspicions.iter().map(|(when, reason)| (*when, reason)))
+    }
+
+    /// Why the failure that `model` shows is not beyond doubt.
+    pub fn doubt(&self, terms: &Terms, model: &Model) -> Option<String> {
+        let mut evaluator =
+            Evaluator::new(terms, &self.doubts().map(|it| it.0).chain([self.layout]).collect::<Vec<_>>());
+        evaluator.run(model);
+        let overlap = (!evaluator.value(self.layout).bit(0))
+            .then(|| "it goes wrong only if objects overlap".to_owned());
+        self.doubts()
+            .find(|(when, _)| evaluator.value(*when).bit(0))
+            .map(|(_, reason)| reason.clone())
+            .or(overlap)
+    }
+
+    /// An execution in which the source is defined.
+    pub fn any_execution(&self, terms: &mut Terms) -> Term {
+        terms.and(self.is_defined, self.assumptions)
+    }
+
     /// A failure that is beyond doubt.
     pub fn certain_failure(&self, terms: &mut Terms) -> Problem {
-        let is_suspect =
-            terms.any(self.suspicions.iter().map(|suspicion| suspicion.0).chain([self.overruns]));
+        let is_suspect = terms.any(self.doubts().map(|(when, _)| when).chain([self.overruns]));
         let (certain, is_clear) = (
             self.obligations.iter().filter(|it| !matches!(it.failure, Failure::Doubt(_))),
-            terms.not(is_suspect),
+            terms.unless(self.layout, is_suspect),
         );
         self.problem(terms, certain.map(|obligation| obligation.goal), is_clear)
     }

@@ -112,7 +112,8 @@ impl Instance<'_> {
         let choices = self.rule.choices(self.library).into_iter().zip(&unknowns.choices).filter_map(float_op);
         let (left, right): (Vec<_>, Vec<_>) = choices.partition(|choice| choice.0 < first_right);
         let zero = terms.int(CHOICE_TYPE.width(), 0);
-        let guess = |op| right.iter().rfind(|choice| choice.1 == op).map_or(zero, |choice| choice.2);
+        let guess =
+            |op| right.iter().rfind(|choice| choice.1 == op).or(right.last()).map_or(zero, |choice| choice.2);
         left.into_iter().map(|(_, op, unknown)| Choice { unknown, guess: guess(op) }).collect()
     }
 }

@@ -30,6 +30,7 @@ impl Masks {
                 &[],
             );
             let start = terms.with(Or, seed, 1);
+
             (0..carrier.next_power_of_two().ilog2()).fold(start, |smeared, stage| {
                 let shifted = terms.with(Lshr, smeared, 1 << stage);
                 terms.or(smeared, shifted)

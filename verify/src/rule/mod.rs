@@ -156,9 +156,7 @@ impl Prover<'_> {
             self.inquiry.record(&query_name("all-widths", question), &answer, |terms| Some(pose(terms)?.0));
         }
         match answer {
-            Answer::Impossible if problem.goals.iter().all(|&goal| goal == Term::FALSE) => {
-                Ok(Argument::Algebra)
-            }
+            Answer::Impossible if problem.goals.last() == Some(&Term::FALSE) => Ok(Argument::Algebra),
             Answer::Impossible => Ok(Argument::SymbolicWidths),
             Answer::Found(model) => Err(Some(masks.types(&terms, &model))),
             Answer::Unknown => Err(None),

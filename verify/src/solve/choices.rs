@@ -80,16 +80,17 @@ impl Problem {
 impl Solver {
     /// Looks for a model that wins whatever is chosen. It has values for some choices, as an example.
     pub fn win(&mut self, terms: &mut Terms, problem: &Problem, effort: Effort) -> Answer {
-        let mut open = problem.independent_goals(terms);
-        open.sort_unstable();
-        open.dedup();
+        let (goals, mut seen) = (problem.independent_goals(terms), FxHashSet::from_iter([Term::FALSE]));
+        let mut open: Vec<(usize, Term)> =
+            goals.iter().copied().enumerate().filter(|&(_, goal)| seen.insert(goal)).collect();
         // A hard goal must not hide an easy counterexample to another.
         let first = (open.len() > 1 && effort > Effort(1) && !self.only_z3).then_some(Effort(1));
         for effort in first.into_iter().chain([effort]) {
-            for goal in std::mem::take(&mut open) {
+            for (position, goal) in std::mem::take(&mut open) {
+                self.family = (position, goals.len());
                 match self.win_one(terms, problem, goal, effort) {
                     Answer::Impossible => {}
-                    Answer::Unknown => open.push(goal),
+                    Answer::Unknown => open.push((position, goal)),
                     found => return found,
                 }
             }

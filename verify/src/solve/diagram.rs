@@ -56,6 +56,7 @@ impl Diagram {
             );
         }
         inputs.sort_unstable();
+
         let inputs: Vec<_> = [(Symbol(u32::MAX), 0)]
             .into_iter()
             .chain(inputs.into_iter().map(|(_, bit, symbol)| (symbol, bit)))

@@ -13,6 +13,7 @@ mod reduce;
 mod sample;
 mod sat;
 mod smtlib;
+mod soft_float;
 mod split;
 #[cfg(test)]
 mod tests;
@@ -22,7 +23,7 @@ mod z3;
 use std::time::Instant;
 
 use egret_rules::Primitive::{Sdiv, SmulOverflows, Srem};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::choices::{Choice, Problem};
 pub(crate) use self::integers::LEAST_SYMBOLIC;
@@ -37,15 +38,15 @@ const GROWTH: u64 = 6;
 
 /// The work at the lowest level, each about a millisecond's; Z3 needs more to start.
 const SAMPLES: u64 = 12;
-const DIAGRAM_STEPS: u64 = 40_000;
 const CONFLICTS: u64 = 150;
 const Z3_STEPS: u64 = 12_000;
 
-/// A diagram of more steps would take too much memory.
-const MAX_DIAGRAM_STEPS: u64 = 12_000_000;
+/// For each level. A diagram that is not small is mostly hopeless, so these grow slowly, and end.
+const DIAGRAM_STEPS: [u64; 5] = [40_000, 200_000, 800_000, 3_000_000, 10_000_000];
 
 /// A goal of more terms is first tried without those that lie deep in it.
-const LARGE_GOAL: usize = 150;
+const LARGE_GOAL: usize = 200;
+const SHALLOW_DEPTHS: [u32; 4] = [4, 7, 12, 20];
 
 /// How often a case may be split again.
 const MAX_SPLITS: u32 = 6;
@@ -70,7 +71,6 @@ impl Effort {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Method {
-    Shallow,
     Diagram,
     Weakened,
     Sat,
@@ -81,24 +81,32 @@ enum Method {
     Floats,
 }
 
-const METHODS: [Method; 9] = {
+const METHODS: [Method; 8] = {
     use Method::*;
-    [Shallow, Diagram, Weakened, Sat, Alternatives, Integers, Values, OtherIntegers, Floats]
+    [Diagram, Weakened, Sat, Alternatives, Integers, Values, OtherIntegers, Floats]
 };
 
 pub(crate) struct Solver {
     pub deadline: Instant,
     /// Whether every goal goes to Z3 as it is.
     only_z3: bool,
-    /// For each depth of splitting, what last worked there. Goals come in families.
-    favourites: [Option<Method>; MAX_SPLITS as usize + 1],
+    /// Sets apart goals that are alike, such as one part of a rule at one width after another.
+    family: (usize, usize),
+    /// What last worked, and at which level, for each family and depth of splitting.
+    favourites: FxHashMap<((usize, usize), u32), (Method, u32)>,
     /// Cases that need no second look at a higher level.
     impossible: FxHashSet<Term>,
 }
 
 impl Solver {
     pub fn new(deadline: Instant, only_z3: bool) -> Self {
-        Self { deadline, only_z3, favourites: Default::default(), impossible: FxHashSet::default() }
+        Self {
+            deadline,
+            only_z3,
+            family: (0, 0),
+            favourites: Default::default(),
+            impossible: FxHashSet::default(),
+        }
     }
 
     pub fn is_late(&self) -> bool {
@@ -111,6 +119,9 @@ impl Solver {
             return Answer::Impossible;
         }
         self.impossible.clear();
+        if !self.only_z3 && self.is_impossible_near_the_top(terms, goal, effort) {
+            return Answer::Impossible;
+        }
         let mut removed = Removed::default();
         let reduced = if self.only_z3 { goal } else { reduce::propagate(terms, goal, &mut removed) };
         let plain = reduce::without_functions(terms, reduced, &mut removed);
@@ -125,6 +136,26 @@ impl Solver {
         removed.restore(terms, &mut model);
         debug_assert!(model.satisfies(terms, goal));
         if model.satisfies(terms, goal) { Answer::Found(model) } else { Answer::Unknown }
+    }
+
+    /// In a large goal, what two programs have in common lies deep, and how they differ lies on top.
+    fn is_impossible_near_the_top(&mut self, terms: &mut Terms, goal: Term, effort: Effort) -> bool {
+        if !terms.has_more_than(goal, LARGE_GOAL) {
+            return false;
+        }
+        for depth in SHALLOW_DEPTHS {
+            let (weaker, mut removed) = (weaken::forget_below(terms, goal, depth), Removed::default());
+            if weaker == goal || self.is_late() {
+                break;
+            }
+            let weaker = reduce::propagate(terms, weaker, &mut removed);
+            let weaker = reduce::without_functions(terms, weaker, &mut removed);
+            let mut answers = (0..=effort.0.min(1)).map(|level| self.decide(terms, weaker, level, 0));
+            if let Some(Answer::Impossible) = answers.find(|answer| !matches!(answer, Answer::Unknown)) {
+                return true;
+            }
+        }
+        false
     }
 
     /// Whether a problem of one stand-in width has no model at any width from [`LEAST_SYMBOLIC`] up.
@@ -149,7 +180,7 @@ impl Solver {
     /// Decides a problem without choices by diagrams alone, which is all that stays cheap on very wide
     /// words. The hard ops are tried as unknowns first.
     pub fn win_by_diagram(&mut self, terms: &mut Terms, problem: &Problem, effort: Effort) -> Answer {
-        let steps = DIAGRAM_STEPS * GROWTH.pow(effort.0);
+        let steps = DIAGRAM_STEPS[effort.0 as usize];
         for &goal in &problem.goals {
             let mut removed = Removed::default();
             let goal = reduce::propagate(terms, goal, &mut removed);
@@ -174,7 +205,12 @@ impl Solver {
 
     fn decide(&mut self, terms: &mut Terms, goal: Term, level: u32, depth: u32) -> Answer {
         if self.only_z3 {
-            return self.attempt(terms, goal, Method::Floats, level + 2, depth);
+            let (script, steps) =
+                (smtlib::script(terms, goal, &[]), Z3_STEPS.saturating_mul(GROWTH.saturating_pow(level + 2)));
+            return match z3::decide(terms, goal, Theory::Bits, &script, steps, self.deadline) {
+                Answer::Found(model) if !model.satisfies(terms, goal) => Answer::Unknown,
+                answer => answer,
+            };
         }
         if self.impossible.contains(&goal) {
             return Answer::Impossible;
@@ -202,21 +238,21 @@ impl Solver {
         let has = |test: fn(&Terms, Term) -> bool| cone.iter().any(|&term| test(terms, term));
         let has_floats = has(|terms, term| matches!(terms[term].op, Op::Arithmetic(..)));
         let (is_hard, is_nonlinear) = (has(weaken::is_hard), has(weaken::is_nonlinear));
-        let applies = |method: &Method| match method {
-            Method::Shallow => cone.len() > LARGE_GOAL && depth == 0,
-            Method::Diagram | Method::Sat => !has_floats,
+        let has_wide_product = has(weaken::is_wide_product);
+        let applies = |&(method, level): &(Method, u32)| match method {
+            Method::Diagram => !has_floats && !has_wide_product && (level < 3 || !is_hard),
+            Method::Sat => !has_floats && (level > 0 || !has_wide_product),
             Method::Weakened => is_hard && depth < MAX_SPLITS,
             Method::Alternatives | Method::Values => is_hard && level > 0 && depth < MAX_SPLITS,
-            Method::Integers => is_nonlinear && level > 0,
-            Method::OtherIntegers => is_nonlinear && level > 2,
-            Method::Floats => has_floats && level > 1,
+            Method::Integers => is_nonlinear && (level > 0 || has_wide_product) && !has_floats,
+            Method::OtherIntegers => is_nonlinear && level > 2 && !has_floats,
+            Method::Floats => has_floats && level > 0 && depth < MAX_SPLITS,
         };
-        let favourite = self.favourites[depth as usize];
-        for method in favourite
-            .into_iter()
-            .chain(METHODS.into_iter().filter(|&it| Some(it) != favourite))
-            .filter(applies)
-        {
+        let favourite =
+            self.favourites.get(&(self.family, depth)).map(|&(method, theirs)| (method, theirs.max(level)));
+        let first = favourite.filter(|favourite| level == 0 || favourite.1 == level);
+        let rest = METHODS.into_iter().map(|method| (method, level)).filter(|&it| Some(it) != favourite);
+        for (method, level) in first.into_iter().chain(rest).filter(applies) {
             if self.is_late() {
                 break;
             }
@@ -237,7 +273,7 @@ impl Solver {
                 );
             }
             if !matches!(answer, Answer::Unknown) {
-                self.favourites[depth as usize] = Some(method);
+                self.favourites.insert((self.family, depth), (method, level));
                 return answer;
             }
         }
@@ -250,10 +286,14 @@ impl Solver {
             z3::decide(terms, goal, theory, script, Z3_STEPS.saturating_mul(scale), self.deadline)
         };
         let answer = match method {
-            Method::Diagram if DIAGRAM_STEPS.saturating_mul(scale) > MAX_DIAGRAM_STEPS => Answer::Unknown,
-            Method::Diagram => diagram::decide(terms, goal, DIAGRAM_STEPS * scale),
+            Method::Diagram => DIAGRAM_STEPS
+                .get(level as usize)
+                .map_or(Answer::Unknown, |&steps| diagram::decide(terms, goal, steps)),
             Method::Sat => sat::decide(terms, goal, CONFLICTS.saturating_mul(scale), self.deadline),
-            Method::Floats => ask_z3(terms, Theory::Bits, &smtlib::script(terms, goal, &[])),
+            Method::Floats => match soft_float::expand(terms, goal) {
+                expanded if expanded == goal => Answer::Unknown,
+                expanded => self.decide(terms, expanded, level, depth + 1),
+            },
             Method::Integers | Method::OtherIntegers => {
                 let is_signed =
                     (likely_reading(terms, goal) == Reading::Signed) == (method == Method::Integers);
@@ -264,17 +304,10 @@ impl Solver {
                 );
                 script.map_or(Answer::Unknown, |script| ask_z3(terms, Theory::Integers, &script))
             }
-            Method::Shallow | Method::Weakened => {
-                let weaker = match method {
-                    Method::Shallow => weaken::forget_below(terms, goal, 6 << level.min(16)),
-                    _ => weaken::forget_hard_ops(terms, goal),
-                };
+            Method::Weakened => {
+                let weaker = weaken::forget_hard_ops(terms, goal);
                 let weaker = reduce::without_functions(terms, weaker, &mut Removed::default());
-                if weaker == goal {
-                    Answer::Unknown
-                } else {
-                    self.decide(terms, weaker, level, if method == Method::Shallow { 1 } else { MAX_SPLITS })
-                }
+                self.decide(terms, weaker, level, MAX_SPLITS)
             }
             Method::Alternatives | Method::Values => {
                 let cases = if method == Method::Values {

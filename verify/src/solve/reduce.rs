@@ -36,7 +36,8 @@ pub(super) fn without_functions(terms: &mut Terms, goal: Term, removed: &mut Rem
         let (symbol, earlier) = (*symbol, uses.entry(*symbol).or_default());
         let own = terms.fresh(terms.role(symbol));
         let value = earlier.iter().rev().fold(own, |otherwise, (theirs, result)| {
-            let pairs: Vec<Term> = arguments.iter().zip(theirs).map(|(&a, &b)| terms.equal(a, b)).collect();
+            let pairs: Vec<Term> =
+                arguments.iter().zip(theirs).map(|(&a, &b)| are_equal(terms, a, b)).collect();
             let is_same = terms.all(pairs);
             terms.ite(is_same, *result, otherwise)
         });
@@ -45,6 +46,17 @@ pub(super) fn without_functions(terms: &mut Terms, goal: Term, removed: &mut Rem
         Some(value)
     });
     rebuilt[&goal]
+}
+
+/// Arguments are often addresses, a few bytes apart.
+fn are_equal(terms: &mut Terms, a: Term, b: Term) -> Term {
+    let offset = |term: Term| terms.operands_of::<2>(term, Add).filter(|sum| terms.value(sum[1]).is_some());
+    let bases = [a, b].map(|term| offset(term).map_or(term, |sum| sum[0]));
+    if bases == [a, b] {
+        return terms.equal(a, b);
+    }
+    let distance = if bases[0] < bases[1] { terms.distance(b, a) } else { terms.distance(a, b) };
+    terms.with(Eq, distance, 0)
 }
 
 /// Uses each conjunct of `goal` in the others, and solves those that give an unknown's value.

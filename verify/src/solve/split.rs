@@ -1,7 +1,7 @@
 //! Splits a goal into cases that are each much easier.
 
 use egret_rules::Domain;
-use egret_rules::Primitive::{Eq, Ite};
+use egret_rules::Primitive::{Eq, Ite, Urem};
 use rustc_hash::FxHashSet;
 
 use super::diagram;
@@ -59,7 +59,12 @@ pub(super) fn by_value(terms: &mut Terms, goal: Term) -> Option<Vec<Term>> {
 fn with_fewest_values(terms: &Terms, goal: Term, operands: &[Term]) -> Option<(Term, Vec<u128>)> {
     let unknowns_of = |term: Term| {
         let cone = terms.cone(&[term]);
-        let is_easy = !cone.iter().any(|&it| is_hard(terms, it));
+        let is_small_remainder = |term: Term| {
+            terms
+                .operands_of::<2>(term, Urem)
+                .is_some_and(|it| terms.value(it[1]).is_some_and(|it| it.bits() <= 8))
+        };
+        let is_easy = !cone.iter().any(|&it| is_hard(terms, it) && !is_small_remainder(it));
         is_easy.then(|| {
             cone.into_iter().filter(|&it| terms.as_unknown(it).is_some()).collect::<FxHashSet<Term>>()
         })

@@ -2,7 +2,7 @@
 
 use egret_rules::Primitive::*;
 use egret_rules::{Arithmetic, Domain, Format};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::term::{Op, Term, Terms, plain};
 
@@ -18,6 +18,19 @@ pub(super) fn is_hard(terms: &Terms, term: Term) -> bool {
 
 pub(super) fn is_nonlinear(terms: &Terms, term: Term) -> bool {
     matches!(terms[term].op, Op::Primitive(Mul | Udiv | Urem | Sdiv | Srem | UmulOverflows | SmulOverflows))
+}
+
+/// Whether no diagram can hold `term`.
+pub(super) fn is_wide_product(terms: &Terms, term: Term) -> bool {
+    let is_wide = |&operand: &Term| {
+        let low = if terms[operand].op == Op::Concat || terms[operand].op == Op::Primitive(Sext) {
+            *terms[operand].operands.last().unwrap_or(&operand)
+        } else {
+            operand
+        };
+        terms.value(operand).is_none() && terms.bits(low) > 12
+    };
+    is_nonlinear(terms, term) && terms[term].operands.iter().all(is_wide)
 }
 
 /// `goal` with an unknown function for each hard op, of which a few facts are kept.
@@ -166,20 +179,19 @@ fn float_facts(
     cases.into_iter().map(|(when, then)| terms.implies(when, then)).collect()
 }
 
-/// `goal` with an unknown for each word that lies `depth` ops below its conjuncts, at the least.
+/// `goal` with an unknown for each term that lies `depth` ops below its conjuncts, at the least.
 pub(super) fn forget_below(terms: &mut Terms, goal: Term, depth: u32) -> Term {
-    let mut distances: FxHashMap<Term, u32> =
-        terms.literals(goal, true).into_iter().map(|(term, _)| (term, 0)).collect();
-    for term in terms.cone(&[goal]).into_iter().rev() {
-        let Some(&distance) = distances.get(&term).filter(|&&distance| distance < depth) else { continue };
-        for &operand in &terms[term].operands {
-            let known = distances.entry(operand).or_insert(u32::MAX);
-            *known = (*known).min(distance + 1);
-        }
+    let mut layer: Vec<Term> = terms.literals(goal, true).into_iter().map(|(term, _)| term).collect();
+    let mut seen: FxHashSet<Term> = layer.iter().copied().collect();
+    for _ in 0..depth {
+        layer = layer
+            .iter()
+            .flat_map(|&term| &terms[term].operands)
+            .copied()
+            .filter(|&it| seen.insert(it))
+            .collect();
     }
-    let is_cut = |term: &Term| distances[term] >= depth && !terms[*term].operands.is_empty();
-    let mut cut: Vec<Term> = distances.keys().copied().filter(is_cut).collect();
-    cut.sort_unstable();
-    let unknowns = cut.into_iter().map(|term| (term, terms.fresh(plain(terms.bits(term))))).collect();
+    layer.retain(|&term| !terms[term].operands.is_empty());
+    let unknowns = layer.into_iter().map(|term| (term, terms.fresh(plain(terms.bits(term))))).collect();
     terms.substitute(goal, &unknowns)
 }

@@ -66,6 +66,10 @@ impl Polynomial {
         product
     }
 
+    fn is_small(&self) -> bool {
+        self.coefficients.len() <= MAX_MONOMIALS && self.coefficients.keys().all(|it| it.len() <= MAX_DEGREE)
+    }
+
     fn constant(&self) -> Option<Number> {
         let is_constant = self.coefficients.keys().all(|monomial| monomial.is_empty());
         is_constant.then(|| self.coefficients.values().next().cloned().unwrap_or_default())
@@ -77,26 +81,59 @@ impl Polynomial {
 }
 
 impl Terms {
-    fn polynomial(&self, term: Term) -> Rc<Polynomial> {
-        let width = self.bits(term);
-        Rc::new(match (self.polynomials.of_term.get(&term), self.value(term), self.operands_of(term, Not)) {
-            (Some(known), ..) => return known.clone(),
-            (_, Some(number), _) => Polynomial::single(width, &[], number.clone()),
-            (_, _, Some([inner])) => {
+    fn polynomial(&mut self, term: Term) -> Rc<Polynomial> {
+        if let Some(known) = self.polynomials.of_term.get(&term) {
+            return known.clone();
+        }
+        let (node, width) = (self[term].clone(), self.bits(term));
+        let unknown = || Polynomial::single(width, &[term], 1u8.into());
+        let found = match (node.op, &node.operands[..]) {
+            (Op::Constant(number), _) => return Rc::new(Polynomial::single(width, &[], number)),
+            (Op::Primitive(Not), &[inner]) => {
                 Polynomial::single(width, &[], ones(width)).plus(&self.polynomial(inner), true)
             }
-            _ => Polynomial::single(width, &[term], 1u8.into()),
-        })
+            (Op::Primitive(primitive @ (Urem | Srem)), &[a, b]) => {
+                let quotient = self.binary(if primitive == Urem { Udiv } else { Sdiv }, a, b);
+                self.less_a_multiple(a, quotient, b)
+            }
+            (Op::Primitive(And), &[a, mask])
+                if self.value(mask).is_some_and(|it| it.count_ones() == it.bits()) =>
+            {
+                let (count, unit) = (self.value(mask).map_or(0, Number::bits), self.with(Add, mask, 1));
+                let high = self.with(Lshr, a, count.into());
+                self.less_a_multiple(a, high, unit)
+            }
+            _ => return Rc::new(unknown()),
+        };
+        let found = Rc::new(if found.is_small() { found } else { unknown() });
+        self.polynomials.of_term.insert(term, found.clone());
+        found
+    }
+
+    /// `whole - count * unit`
+    fn less_a_multiple(&mut self, whole: Term, count: Term, unit: Term) -> Polynomial {
+        let multiple = self.polynomial(count).times(&self.polynomial(unit));
+        Rc::unwrap_or_clone(self.polynomial(whole)).plus(&multiple, true)
     }
 
     /// `a - b`, if that does not depend on any unknown.
-    pub fn constant_difference(&self, a: Term, b: Term) -> Option<Number> {
-        let is_compound =
-            |term| self.polynomials.of_term.contains_key(&term) || self[term].op == Op::Primitive(Not);
-        if a != b && !is_compound(a) && !is_compound(b) && self.value(a).and(self.value(b)).is_none() {
+    pub fn constant_difference(&mut self, a: Term, b: Term) -> Option<Number> {
+        let is_sum = |term: Term| matches!(self[term].op, Op::Primitive(Add | Sub | Mul | Shl));
+        if !is_sum(a) && !is_sum(b) {
             return None;
         }
         Rc::unwrap_or_clone(self.polynomial(a)).plus(&self.polynomial(b), true).constant()
+    }
+
+    /// `a - b`, with the constants that they add gathered last. So all distances between the bytes
+    /// at two addresses share one subtraction.
+    pub fn distance(&mut self, a: Term, b: Term) -> Term {
+        let zero = self.int(self.bits(a), 0);
+        let [[a, ours], [b, theirs]] = [a, b].map(|sum| {
+            self.operands_of(sum, Add).filter(|it| self.value(it[1]).is_some()).unwrap_or([sum, zero])
+        });
+        let (rest, constant) = (self.binary(Sub, a, b), self.binary(Sub, ours, theirs));
+        self.binary(Add, rest, constant)
     }
 
     /// A sum, a difference, a product or a left shift.
@@ -122,16 +159,15 @@ impl Terms {
         if let Some(&known) = self.polynomials.terms.get(&whole) {
             return known;
         }
-        if whole.coefficients.len() > MAX_MONOMIALS
-            || whole.coefficients.keys().any(|it| it.len() > MAX_DEGREE)
-        {
+        if !whole.is_small() {
             return verbatim(self);
         }
         let survives = |unknown| whole.unknowns().any(|it| it == unknown);
         let is_lone = whole.unknowns().count() == 1 && whole.coefficients.len() == 1 && primitive != Shl;
-        let term = match is_lone || !left.unknowns().chain(right.unknowns()).all(survives) {
+        let is_shorter = whole.coefficients.len() <= left.coefficients.len().max(right.coefficients.len());
+        let term = match is_lone || is_shorter && !left.unknowns().chain(right.unknowns()).all(survives) {
+            _ if *left == whole => a,
             true => self.spell(&whole),
-            false if *self.polynomial(a) == whole => a,
             false => verbatim(self),
         };
         if !whole.unknowns().any(|unknown| unknown == term) {

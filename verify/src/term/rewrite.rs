@@ -8,10 +8,20 @@ use super::{Op, Operands, Term, Terms};
 impl Terms {
     /// `roots` and all below them, operands first.
     pub fn cone(&self, roots: &[Term]) -> Vec<Term> {
+        self.cone_down_to(roots, |_| false)
+    }
+
+    /// Whether the cone of `root` has more than `count` terms, found in about that many steps.
+    pub fn has_more_than(&self, root: Term, count: usize) -> bool {
+        let mut seen = 0..;
+        self.cone_down_to(&[root], |_| seen.next() > Some(count)).len() > count
+    }
+
+    fn cone_down_to(&self, roots: &[Term], mut is_leaf: impl FnMut(Term) -> bool) -> Vec<Term> {
         let mut seen: FxHashSet<Term> = FxHashSet::default();
         let mut pending = roots.to_vec();
         while let Some(term) = pending.pop() {
-            if seen.insert(term) {
+            if seen.insert(term) && !is_leaf(term) {
                 pending.extend(&self[term].operands);
             }
         }
@@ -43,7 +53,14 @@ impl Terms {
     }
 
     pub fn substitute(&mut self, root: Term, replacements: &FxHashMap<Term, Term>) -> Term {
-        self.rewrite(&[root], |_, term, _| replacements.get(&term).copied())[&root]
+        let mut rebuilt = replacements.clone();
+        for term in self.cone_down_to(&[root], |term| replacements.contains_key(&term)) {
+            if !replacements.contains_key(&term) {
+                let operands: Operands = self[term].operands.iter().map(|operand| rebuilt[operand]).collect();
+                rebuilt.insert(term, self.with_operands(term, &operands));
+            }
+        }
+        rebuilt[&root]
     }
 
     /// What must all be so for `truth` to have the value `wanted`: terms, each with its value. None is
