@@ -376,7 +376,7 @@ impl Comparison<'_, '_, '_> {
                 }
             }
         }
-        if !induction.is_lockstep && !header.is_some_and(|number| pair.changes(number).memory) {
+        if !induction.is_lockstep && !header.is_some_and(|number| pair.changes(number).anything) {
             return;
         }
         let (theirs, ours, terms) = (theirs.state, ours.state, &mut *self.world.terms);

@@ -109,13 +109,17 @@ impl<'a, 'w, 't> Executor<'a, 'w, 't> {
                         continue;
                     }
                     Plan::Unroll(_) => Some(edge),
-                    Plan::Induct(_) => executor.arrive(next, goes_back, edge),
+                    Plan::Induct(_) => executor.arrive((block, next), edge),
                 };
                 pending.entry((round, code.flow.position(next))).or_default().extend(onward);
             }
         }
         if let (Plan::Induct(induction), Side::Source) = (executor.plan, side) {
             induction.source_values = executor.values;
+            for (&block, segment) in &executor.behaviour.segments {
+                let is_undefined = executor.world.terms.any(segment.faults.iter().copied());
+                induction.is_defined.insert(block, executor.world.terms.not(is_undefined));
+            }
         }
         Ok(executor.behaviour)
     }
@@ -199,7 +203,7 @@ impl<'a, 'w, 't> Executor<'a, 'w, 't> {
                 self.segment().leaves.push(Leave { reached, results: Some(results), memory });
             }
             Exit::Branch(cases, otherwise) => {
-                let mut rest = self.state.reached;
+                let (mut rest, mut ways) = (self.state.reached, BTreeMap::new());
                 for &(lane, next) in cases {
                     let condition = self.get(lane)?;
                     let (is_poison, taken) = (
@@ -207,10 +211,17 @@ impl<'a, 'w, 't> Executor<'a, 'w, 't> {
                         self.world.terms.and(rest, condition.bits),
                     );
                     self.fault(is_poison);
-                    edges.extend(self.edge(number, next, taken)?);
+                    ways.entry(next)
+                        .and_modify(|way| *way = self.world.terms.or(*way, taken))
+                        .or_insert(taken);
                     rest = self.world.terms.unless(rest, condition.bits);
                 }
-                edges.extend(self.edge(number, *otherwise, rest)?);
+                ways.entry(*otherwise)
+                    .and_modify(|way| *way = self.world.terms.or(*way, rest))
+                    .or_insert(rest);
+                for (next, taken) in ways.into_iter().filter(|way| way.1 != Term::FALSE) {
+                    edges.push((next, self.edge(number, next, taken)?));
+                }
             }
             _ => self.fault(Term::TRUE),
         }
@@ -218,18 +229,14 @@ impl<'a, 'w, 't> Executor<'a, 'w, 't> {
         Ok(edges)
     }
 
-    fn edge(&mut self, from: u32, to: u32, reached: Term) -> Result<Option<(u32, Edge)>, Stuck> {
-        if reached == Term::FALSE {
-            return Ok(None);
+    fn edge(&mut self, from: u32, to: u32, reached: Term) -> Result<Edge, Stuck> {
+        let mut phis = Vec::new();
+        for phi in self.code.phis(to) {
+            let value =
+                self.get(self.code.incoming(phi, from).ok_or("a phi lacks a value for a predecessor")?)?;
+            phis.push(self.like_incoming(phi, from, value));
         }
-        let function = self.function;
-        let incoming = self.code.phis(to).map(|phi| {
-            let Action::Phi(blocks) = &function[phi].action else { return None };
-            Some(function[phi].operands[blocks.iter().position(|&block| block == from)?])
-        });
-        let lanes: Vec<Lane> =
-            incoming.collect::<Option<_>>().ok_or("a phi lacks a value for a predecessor")?;
-        Ok(Some((to, Edge { phis: self.get_all(&lanes)?, state: State { reached, ..self.state.clone() } })))
+        Ok(Edge { phis, state: State { reached, ..self.state.clone() } })
     }
 
     /// In a run on numbers, notes what an instruction gave. If it `was_split`, the last entry may be of

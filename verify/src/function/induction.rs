@@ -30,6 +30,9 @@ pub(super) struct Induction {
     pub leaders: FxHashMap<(Side, Lane), Lane>,
     /// What the source has at the start of each block where the sides meet, and when it gets there.
     starts: FxHashMap<u32, (State, Term)>,
+    /// In lockstep, when the source takes each edge, and when it is defined in each block.
+    edges: FxHashMap<(u32, u32), Term>,
+    pub is_defined: FxHashMap<u32, Term>,
     pub source_values: Vec<Option<Value<Term>>>,
     /// For whether two values may be taken for one.
     solver: Solver,
@@ -41,6 +44,8 @@ pub(super) struct Induction {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Changes {
     pub memory: bool,
+    /// Memory, or which objects are alive or have escaped.
+    pub anything: bool,
     pub allocates: bool,
 }
 
@@ -55,25 +60,23 @@ impl Pair<'_> {
             {
                 match &code.function[lane].action {
                     Action::Allocate { .. } => changes.allocates = true,
-                    Action::Store(_)
-                    | Action::Copy { .. }
-                    | Action::Fill
-                    | Action::Lifetime { .. }
-                    | Action::Address => changes.memory = true,
+                    Action::Store(_) | Action::Copy { .. } | Action::Fill | Action::Lifetime { .. } => {
+                        changes.memory = true
+                    }
+                    Action::Address => changes.anything = true,
                     Action::Call(call) => {
                         let takes_pointer = code.function[lane]
                             .operands
                             .iter()
                             .any(|&it| code.function[it].ty == egret_rules::Scalar::Pointer);
-                        changes.memory |= call.effects.writes != egret_rules::model::Reach::Nothing
-                            || call.effects.may_free
-                            || takes_pointer;
+                        changes.memory |= call.effects.writes != egret_rules::model::Reach::Nothing;
+                        changes.anything |= call.effects.may_free || takes_pointer;
                     }
                     _ => {}
                 }
             }
         }
-        changes
+        Changes { anything: changes.anything || changes.memory, ..changes }
     }
 
     /// Whether loops correspond closely enough for an induction, which does not show that they end.
@@ -102,6 +105,8 @@ impl Induction {
             is_lockstep,
             leaders,
             starts: FxHashMap::default(),
+            edges: FxHashMap::default(),
+            is_defined: FxHashMap::default(),
             source_values: Vec::new(),
             solver,
             settled: Vec::new(),
@@ -120,18 +125,33 @@ impl Executor<'_, '_, '_> {
     }
 
     /// Records an edge for comparison. Returns it if execution goes on along it.
-    pub fn arrive(&mut self, block: u32, goes_back: bool, mut edge: Edge) -> Option<Edge> {
-        if let Some(meeting) = self.meeting(block) {
+    pub fn arrive(&mut self, (from, to): (u32, u32), mut edge: Edge) -> Option<Edge> {
+        let goes_back = self.code.flow.goes_back(from, to);
+        if let Some(meeting) = self.meeting(to) {
             self.segment().arrivals.entry((meeting, goes_back)).or_default().push(edge.clone());
         }
-        if let Some(entered) = self.segment().entered {
-            let faults = self.segment().faults.clone();
-            let (terms, state) = (&mut *self.world.terms, &mut edge.state);
-            let (is_undefined, is_taken) = (terms.any(faults), terms.and(entered, state.reached));
-            state.reached =
-                if self.side == Side::Source { terms.unless(is_taken, is_undefined) } else { is_taken };
+        let (entered, faults) = (self.segment().entered, self.segment().faults.clone());
+        if let (Some(entered), Plan::Induct(induction)) = (entered, &mut self.plan) {
+            if self.side == Side::Source {
+                let terms = &mut *self.world.terms;
+                let (is_undefined, is_taken) = (terms.any(faults), terms.and(entered, edge.state.reached));
+                induction.edges.insert((from, to), terms.unless(is_taken, is_undefined));
+            }
+            edge.state.reached = *induction.edges.get(&(from, to))?;
         }
         (!goes_back).then_some(edge)
+    }
+
+    /// In lockstep, what the partner of `phi` gets from the block `from`, if `value` refines that.
+    pub fn like_incoming(&mut self, phi: Lane, from: u32, value: Value<Term>) -> Value<Term> {
+        let source = &self.pair.source;
+        let is_here = |partner: &Lane| {
+            self.side == Side::Target && source.blocks[partner.index()] == self.code.blocks[phi.index()]
+        };
+        let theirs = self.code.partners[phi.index()]
+            .filter(is_here)
+            .and_then(|partner| source.incoming(partner, from));
+        self.like_source(theirs, value)
     }
 
     /// What `block` starts with, given what its forward edges bring.
@@ -144,11 +164,11 @@ impl Executor<'_, '_, '_> {
             induction.starts.get(&meeting).cloned(),
             self.code.flow.loop_headed_by(block),
         );
-        let (mut entered, changes_memory) =
-            (edge.state.reached, header.is_some_and(|number| self.pair.changes(number).memory));
+        let (mut entered, changes_state) =
+            (edge.state.reached, header.is_some_and(|number| self.pair.changes(number).anything));
         match (self.side, theirs) {
-            (Side::Source, _) => self.generalise(meeting, header.filter(|_| changes_memory), &mut edge.state),
-            (_, Some((state, condition))) if is_lockstep || changes_memory => {
+            (Side::Source, _) => self.generalise(meeting, header.filter(|_| changes_state), &mut edge.state),
+            (_, Some((state, condition))) if is_lockstep || changes_state => {
                 if edge.state.locals.keys().any(|local| !state.locals.contains_key(local)) {
                     return Err("the target has an object on its stack that the source lacks".to_owned());
                 }
@@ -163,14 +183,9 @@ impl Executor<'_, '_, '_> {
         }
         let phis: Vec<Lane> = self.code.phis(block).collect();
         for (position, &phi) in phis.iter().enumerate() {
-            edge.phis[position] = match header {
-                Some(number) => self.loop_phi(phi, number, &edge.phis[position])?,
-                None => self.like_source(
-                    self.code.partners[phi.index()]
-                        .filter(|it| self.pair.source.blocks[it.index()] == Some(block)),
-                    edge.phis[position].clone(),
-                ),
-            };
+            if let Some(number) = header {
+                edge.phis[position] = self.loop_phi(phi, number, &edge.phis[position])?;
+            }
             self.set(phi, edge.phis[position].clone());
         }
         if let (Plan::Induct(induction), Side::Source) = (&mut self.plan, self.side) {
@@ -179,14 +194,16 @@ impl Executor<'_, '_, '_> {
         Ok(edge)
     }
 
-    fn generalise(&mut self, block: u32, writing_loop: Option<usize>, state: &mut State) {
+    fn generalise(&mut self, block: u32, changing_loop: Option<usize>, state: &mut State) {
         let terms = &mut *self.world.terms;
         state.time = terms.int(TIME_BITS, self.code.flow.position(block) as i128 * CALLS_PER_BLOCK);
-        let Some(number) = writing_loop else { return };
+        let Some(number) = changing_loop else { return };
         let has_lifetimes =
             self.function.steps.iter().any(|step| matches!(step.action, Action::Lifetime { .. }));
-        (state.memory, state.last_free) =
-            (self.world.histories.after(state.memory, Change::Loop(number)), state.time);
+        state.last_free = state.time;
+        if self.pair.changes(number).memory {
+            state.memory = self.world.histories.after(state.memory, Change::Loop(number));
+        }
         for (&object, local) in &mut state.locals {
             let mut unknown =
                 |what: &str| terms.unknown(&format!("{what} in loop {number}"), Role::Exception, &[object]);
@@ -277,7 +294,11 @@ impl Executor<'_, '_, '_> {
         };
         let ways = fails_to_refine(terms, &theirs, &ours);
         for goal in ways {
-            let in_context = terms.and(goal, entered);
+            let in_context = terms.all([
+                goal,
+                entered,
+                induction.is_defined.get(&self.segment).copied().unwrap_or(Term::TRUE),
+            ]);
             let mut is_impossible =
                 |goal| matches!(induction.solver.find(terms, goal, Effort::QUICK), Answer::Impossible);
             match [goal, in_context].into_iter().find(|&goal| is_impossible(goal)) {

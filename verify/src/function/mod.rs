@@ -22,7 +22,7 @@ mod steps;
 mod unrolled;
 
 use egret_rules::Library;
-use egret_rules::model::Function;
+use egret_rules::model::{Action, Function};
 
 use self::pair::Pair;
 use self::unrolled::Unrolled;
@@ -30,7 +30,7 @@ use crate::inquiry::{Finding, Inquiry, Options, Verdict, joined};
 use crate::solve::{Answer, Effort};
 use crate::term::Term;
 
-/// A function with more steps is tried in lockstep even if it has no loop, and so is one with `undef`.
+/// A function with more steps is tried in lockstep even if it has no loop.
 const LARGE_FUNCTION: usize = 60;
 
 /// The effort for an induction before a counterexample has been looked for.
@@ -106,16 +106,21 @@ fn mismatch(source: &Function, target: &Function) -> Option<String> {
     changed.map(|global| format!("the two sides define @{} differently", global.name))
 }
 
+/// For a small function that only computes, one question is better than many.
+fn suits_lockstep(pair: &Pair) -> bool {
+    let steps = &pair.source.function.steps;
+    let has_undef = pair.from_undef.as_ref().is_some_and(|steps| !steps.is_empty());
+    steps.len() > LARGE_FUNCTION
+        || has_undef
+        || steps.iter().any(|step| matches!(step.action, Action::Load(_)))
+}
+
 fn refine(pair: &Pair, inquiry: &mut Inquiry) -> Verdict<Refinement> {
     let has_loops = !pair.source.flow.loops.is_empty() || !pair.target.flow.loops.is_empty();
-    let (is_large, allows_induction) = (
-        pair.source.function.steps.len() > LARGE_FUNCTION
-            || pair.from_undef.as_ref().is_some_and(|steps| !steps.is_empty()),
-        pair.allows_induction(),
-    );
+    let (allows_induction, suits_lockstep) = (pair.allows_induction(), has_loops || suits_lockstep(pair));
     let induct = |inquiry: &mut Inquiry, effort| {
         let in_lockstep = allows_induction
-            && (has_loops || is_large)
+            && suits_lockstep
             && pair.has_same_blocks()
             && inductive::prove(pair, inquiry, true, effort);
         let is_proved =

@@ -64,6 +64,12 @@ impl<'a> Code<'a> {
             .take_while(move |&lane| matches!(function[lane].action, Action::Phi(_)))
     }
 
+    /// What `phi` gets from the block `from`.
+    pub fn incoming(&self, phi: Lane, from: u32) -> Option<Lane> {
+        let Action::Phi(blocks) = &self.function[phi].action else { return None };
+        Some(self.function[phi].operands[blocks.iter().position(|&block| block == from)?])
+    }
+
     /// The steps of each instruction, without the constants that instructions share.
     fn instructions(&self) -> Vec<Vec<Lane>> {
         let mut instructions = vec![Vec::new(); self.function.labels.len()];

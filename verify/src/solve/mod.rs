@@ -122,6 +122,12 @@ impl Solver {
         if !self.only_z3 && self.is_impossible_near_the_top(terms, goal, effort) {
             return Answer::Impossible;
         }
+        if self.is_late() {
+            return Answer::Unknown;
+        }
+        if reduce::has_too_many_uses(terms, goal) {
+            return sample::find(terms, goal, SAMPLES as u32, 0).map_or(Answer::Unknown, Answer::Found);
+        }
         let mut removed = Removed::default();
         let reduced = if self.only_z3 { goal } else { reduce::propagate(terms, goal, &mut removed) };
         let plain = reduce::without_functions(terms, reduced, &mut removed);
@@ -145,7 +151,7 @@ impl Solver {
         }
         for depth in SHALLOW_DEPTHS {
             let (weaker, mut removed) = (weaken::forget_below(terms, goal, depth), Removed::default());
-            if weaker == goal || self.is_late() {
+            if weaker == goal || self.is_late() || reduce::has_too_many_uses(terms, weaker) {
                 break;
             }
             let weaker = reduce::propagate(terms, weaker, &mut removed);
@@ -186,11 +192,7 @@ impl Solver {
             let goal = reduce::propagate(terms, goal, &mut removed);
             let weaker = weaken::forget_hard_ops(terms, goal);
             let weaker = reduce::without_functions(terms, weaker, &mut Removed::default());
-            let start = Instant::now();
             let answer = diagram::decide(terms, weaker, steps);
-            if std::env::var_os("TRACE").is_some() {
-                eprintln!("masks {:?} {}", start.elapsed(), matches!(answer, Answer::Impossible));
-            }
             match answer {
                 Answer::Impossible => {}
                 Answer::Found(mut model) if model.satisfies(terms, goal) => {
@@ -256,22 +258,7 @@ impl Solver {
             if self.is_late() {
                 break;
             }
-            let start = Instant::now();
             let answer = self.attempt(terms, goal, method, level, depth);
-            if std::env::var_os("TRACE").is_some() {
-                eprintln!(
-                    "{:1$}{method:?} L{level} n={2} {3:?} {4}",
-                    "",
-                    depth as usize * 2,
-                    cone.len(),
-                    start.elapsed(),
-                    match answer {
-                        Answer::Unknown => "?",
-                        Answer::Impossible => "unsat",
-                        _ => "sat",
-                    }
-                );
-            }
             if !matches!(answer, Answer::Unknown) {
                 self.favourites.insert((self.family, depth), (method, level));
                 return answer;
@@ -306,6 +293,9 @@ impl Solver {
             }
             Method::Weakened => {
                 let weaker = weaken::forget_hard_ops(terms, goal);
+                if reduce::has_too_many_uses(terms, weaker) {
+                    return Answer::Unknown;
+                }
                 let weaker = reduce::without_functions(terms, weaker, &mut Removed::default());
                 self.decide(terms, weaker, level, MAX_SPLITS)
             }

@@ -8,6 +8,8 @@ use crate::term::{Evaluator, Model, Op, Symbol, Term, Terms};
 /// Each round of propagation builds the goal anew, so their number is bounded.
 const MAX_ROUNDS: usize = 12;
 
+const MAX_PAIRS: usize = 100_000;
+
 /// What a reduction took out of a goal.
 #[derive(Default)]
 pub(super) struct Removed {
@@ -25,6 +27,17 @@ impl Removed {
             model.entries.insert((*symbol, arguments), evaluator.value(*value).clone());
         }
     }
+}
+
+/// Whether [`without_functions`], which compares each two uses of a function, would take too long.
+pub(super) fn has_too_many_uses(terms: &Terms, goal: Term) -> bool {
+    let mut uses: FxHashMap<Symbol, usize> = FxHashMap::default();
+    for term in terms.cone(&[goal]) {
+        if let (Op::Symbol(symbol), [_, ..]) = (&terms[term].op, &terms[term].operands[..]) {
+            *uses.entry(*symbol).or_default() += 1;
+        }
+    }
+    uses.values().map(|count| count * count / 2).sum::<usize>() > MAX_PAIRS
 }
 
 /// Replaces each use of an unknown function by the result of an earlier use with equal arguments,

@@ -17,7 +17,14 @@ pub(super) fn is_hard(terms: &Terms, term: Term) -> bool {
 }
 
 pub(super) fn is_nonlinear(terms: &Terms, term: Term) -> bool {
-    matches!(terms[term].op, Op::Primitive(Mul | Udiv | Urem | Sdiv | Srem | UmulOverflows | SmulOverflows))
+    let is_shift = terms
+        .operands_of::<2>(term, Mul)
+        .is_some_and(|it| terms.value(it[1]).is_some_and(|it| it.count_ones() == 1));
+    !is_shift
+        && matches!(
+            terms[term].op,
+            Op::Primitive(Mul | Udiv | Urem | Sdiv | Srem | UmulOverflows | SmulOverflows)
+        )
 }
 
 /// Whether no diagram can hold `term`.
