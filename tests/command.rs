@@ -147,7 +147,10 @@ fn verify_reports_each_verdict_and_the_worst_status() {
     let scratch = Scratch::new();
     scratch.write("right.rules", RIGHT).write("wrong.rules", WRONG).write("hard.rules", HARD);
     assert!(
-        scratch.egret("verify right.rules").succeeded().starts_with("proved  cancel: refines at i1-i64,i128")
+        scratch
+            .egret("verify right.rules")
+            .succeeded()
+            .starts_with("proved  cancel: refines at i1-i128, all at once")
     );
     scratch.egret("verify right.rules").ended(0, &["1 from stored proofs"]);
     scratch.egret("verify right.rules hard.rules --timeout 0.2").ended(3, &["1 unknown"]);
@@ -185,8 +188,8 @@ fn no_unproved_rule_fires() {
 fn a_damaged_cache_is_not_believed() {
     let scratch = Scratch::new();
     scratch.write("right.rules", RIGHT).egret("verify right.rules").succeeded();
-    let cache = String::from_utf8(scratch.read("cache/egret/proofs.txt")).unwrap();
-    scratch.write("cache/egret/proofs.txt", cache.replace("refines", "equal"));
+    let cache = String::from_utf8(scratch.read("cache/egret/proofs-2.txt")).unwrap();
+    scratch.write("cache/egret/proofs-2.txt", cache.replace("refines", "equal"));
     let again = scratch.egret("verify right.rules");
     assert!(again.stdout.contains("refines") && !again.stderr.contains("stored"), "{again:?}");
 }

@@ -7,8 +7,7 @@ use std::collections::BTreeSet;
 use egret::rules::{ProofTable, Scalar};
 use egret::verify::{Options, Verdict};
 
-const ADVICE: &str =
-    "run `cargo run --release -- verify --timeout 300 --save-proofs dialects/library/proofs.txt`";
+const ADVICE: &str = "run `cargo run --release -- verify --save-proofs dialects/library/proofs.txt`";
 
 #[test]
 fn every_rule_has_a_proof_and_no_proof_is_stale() {
@@ -46,12 +45,13 @@ fn a_sample_is_proved_again() {
     let sample = fastrand::Rng::with_seed(seed).choose_multiple(library.rules(), 30);
     let mut options = Options::default();
     options.timeout *= 10;
-    for (rule, verdict) in sample.iter().zip(egret::verify::prove_all(&library, &sample, options, || ())) {
+    for rule in sample {
+        let verdict = egret::verify::prove(&library, rule, options).verdict;
         let Verdict::Proved(fresh) = verdict else { panic!("{}: {verdict:?}", rule.name()) };
         let stored = proofs.get(rule).unwrap().proof();
         assert_eq!(fresh.relation, stored.relation, "{}", rule.name());
-        // How far the optional widths reach depends on the version of Z3.
-        for width in [1, 2, 4, 8, 16, 32, 64] {
+        // Whether 128 bits are reached depends on the version of Z3.
+        for width in 1..=64 {
             assert_eq!(
                 fresh.scope.contains(Scalar::Int(width)),
                 stored.scope.contains(Scalar::Int(width)),
@@ -70,5 +70,11 @@ fn the_references_examples_are_right() {
     common::Scratch::new()
         .write("examples.rules", examples)
         .egret("verify examples.rules")
-        .ended(3, &["7 proved"]);
+        .ended(0, &["14 proved"]);
+}
+
+#[test]
+fn no_rule_is_covered_by_another() {
+    let listed = common::Scratch::new().egret("verify").succeeded();
+    assert!(listed.contains("proved ") && !listed.contains("covered by"), "{listed}");
 }

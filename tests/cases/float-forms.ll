@@ -1,4 +1,4 @@
-; RUN: egret opt %s --no-default-rules --rules %S/float-forms.rules --trust
+; RUN: egret opt %s --no-default-rules --rules %S/float-forms.rules
 
 define void @each(float %x, float %y, half %h, i8 %b, i16 %s, ptr %p) {
   ; CHECK: = fneg afn float %x

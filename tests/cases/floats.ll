@@ -1,4 +1,4 @@
-; RUN: egret opt %s --no-default-rules --rules %S/floats.rules --trust
+; RUN: egret opt %s --no-default-rules --rules %S/floats.rules
 
 ; CHECK-LABEL: @one_half(
 ; CHECK-NEXT: ret half %x

@@ -1,4 +1,4 @@
-// RUN: egret opt %s --no-default-rules --rules %S/floats.rules --trust
+// RUN: egret opt %s --no-default-rules --rules %S/floats.rules
 
 // CHECK-LABEL: @times_one
 // CHECK-NEXT: return %arg0

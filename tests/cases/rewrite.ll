@@ -1,4 +1,4 @@
-; RUN: egret opt %s --rules %S/rewrite.rules --trust
+; RUN: egret opt %s --rules %S/rewrite.rules
 
 ; It costs the same, and the built-in rules leave it so.
 ; CHECK-LABEL: @as_written

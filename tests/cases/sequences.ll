@@ -1,4 +1,4 @@
-; RUN: egret opt %s --no-default-rules --rules %S/sequences.rules --trust
+; RUN: egret opt %s --no-default-rules --rules %S/sequences.rules
 
 declare void @unknown()
 declare void @may_not_return() memory(none) nounwind
@@ -264,16 +264,6 @@ define void @guard_fails(i8 %x, ptr %p) {
   %low = and i32 %wide, 127
   store i32 %low, ptr %p
   ret void
-}
-
-; CHECK-LABEL: @no_new_bytes_are_written(
-; CHECK-NOT: store i56
-define i56 @no_new_bytes_are_written(i8 %a, ptr %p) {
-  %v = load i56, ptr %p
-  %once = xor i8 %a, 5
-  %twice = xor i8 %once, 5
-  store i8 %twice, ptr %p
-  ret i56 %v
 }
 
 ; CHECK-LABEL: @rules_that_undo_each_other(

@@ -131,8 +131,15 @@ impl Comparison<'_, '_, '_> {
             let object = terms.ite(byte.is_pointer, byte.object, none);
             Value { bits: byte.bits, poison: byte.poison, provenance: Some(Box::new([object; 3])) }
         });
-        let ways = fails_to_refine(terms, &theirs, &ours);
-        let (fails, is_vague) = (terms.any(ways), terms.any(bytes.map(|byte| byte.is_vague)));
+        let [plain, exact] =
+            [bytes.map(|byte| Value::integer(byte.bits, byte.poison)), [theirs.clone(), ours.clone()]].map(
+                |[theirs, ours]| {
+                    let ways = fails_to_refine(terms, &theirs, &ours);
+                    terms.any(ways)
+                },
+            );
+        let loses_provenance = terms.unless(exact, plain);
+        let (fails, is_vague) = (plain, terms.any(bytes.map(|byte| byte.is_vague)));
         let (is_clear, becomes_pointer, is_whole) = (
             terms.not(is_vague),
             terms.unless(bytes[1].is_pointer, bytes[0].is_pointer),
@@ -140,6 +147,8 @@ impl Comparison<'_, '_, '_> {
         );
         self.forbid(&[when, fails, is_clear], || failure([theirs, ours]));
         self.forbid(&[when, fails, is_vague], || Failure::Doubt(VAGUE.to_owned()));
+        let reason = "a pointer in memory loses its provenance, as when it is copied as an integer; LLVM has not settled that";
+        self.forbid(&[when, loses_provenance], || Failure::Doubt(reason.to_owned()));
         let reason =
             "the target has a pointer in memory where the source has an integer, which has no exact model";
         self.forbid(&[when, becomes_pointer, is_whole], || Failure::Doubt(reason.to_owned()));
