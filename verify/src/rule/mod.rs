@@ -8,6 +8,8 @@ mod masks;
 mod mend;
 mod replay;
 mod sequence;
+#[cfg(test)]
+mod tests;
 
 use egret_rules::{Argument, Format, Library, Proof, Relation, Rule, Scalar, Scope};
 

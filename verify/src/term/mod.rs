@@ -14,6 +14,8 @@ mod rewrite;
 mod slices;
 #[cfg(test)]
 pub(crate) mod testing;
+#[cfg(test)]
+mod tests;
 
 use egret_rules::{Arithmetic, Format, Primitive, Scalar};
 use num_bigint::BigUint;
