@@ -40,9 +40,11 @@ fn assert_carried(grower: &mut Grower, carrier: u32, words: &[Word], context: &s
             model.set(selector, (random.u128(..) & mask(width) | 1 << (width - 1)).into());
         }
         for unknown in &grower.unknowns {
-            let (own, width) = (twin.terms.as_unknown(unknown.term).unwrap(), twin.actual(twin.bits(unknown)));
+            let (own, width) =
+                (twin.terms.as_unknown(unknown.term).unwrap(), twin.actual(twin.bits(unknown)));
             let noisy = (unknown.values[input] | random.u128(..) & !mask(width)) & mask(carrier);
-            let is_carrier = |it: &&Symbol| twin.terms.name(**it).split(' ').next() == Some(twin.terms.name(own));
+            let is_carrier =
+                |it: &&Symbol| twin.terms.name(**it).split(' ').next() == Some(twin.terms.name(own));
             symbols.iter().filter(is_carrier).for_each(|&symbol| model.set(symbol, noisy.into()));
             model.set(own, unknown.values[input].into());
         }
@@ -96,13 +98,17 @@ fn the_librarys_rules_are_carried_faithfully() {
         }
         let (mut grower, carrier) = with_stand_ins(types.len(), seed);
         let mut value = |scalar, may_be_poison| {
-            let poison = if may_be_poison { grower.add_sampled(Scalar::BOOL) } else { grower.twin.constant(1, 0) };
+            let poison =
+                if may_be_poison { grower.add_sampled(Scalar::BOOL) } else { grower.twin.constant(1, 0) };
             Value::integer(grower.add_sampled(scalar), poison)
         };
         let type_of = |variable: usize| rule.variables()[variable].sort.resolve(&types);
-        let variables = rule.variables().iter().map(|it| (it.sort.resolve(&types), it.kind == VariableKind::Value));
-        let facts =
-            rule.facts().into_iter().map(|(it, of)| if it == Fact::NeverPoison { Scalar::BOOL } else { type_of(of) });
+        let variables =
+            rule.variables().iter().map(|it| (it.sort.resolve(&types), it.kind == VariableKind::Value));
+        let facts = rule
+            .facts()
+            .into_iter()
+            .map(|(it, of)| if it == Fact::NeverPoison { Scalar::BOOL } else { type_of(of) });
         let assignment = Assignment {
             variables: variables.map(|(scalar, may_be_poison)| value(scalar, may_be_poison)).collect(),
             facts: facts.map(|scalar| value(scalar, false).bits).collect(),
@@ -113,7 +119,11 @@ fn the_librarys_rules_are_carried_faithfully() {
         let mut words = vec![run.left.value.bits.clone(), run.right.value.bits.clone()];
         words.extend([&run.left, &run.right].map(|side| side.value.poison.clone()));
         for question in [Question::Violation, Question::Inequality, Question::Application] {
-            words.extend(Instance { library: &library, rule, types: &types }.goals(&mut grower.twin, question, &run));
+            words.extend(Instance { library: &library, rule, types: &types }.goals(
+                &mut grower.twin,
+                question,
+                &run,
+            ));
         }
         whole += usize::from(assert_carried(&mut grower, carrier, &words, rule.name()) == words.len());
     }

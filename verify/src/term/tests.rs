@@ -33,8 +33,12 @@ fn assert_agrees(grower: &Grower, roots: &[Term], seed: u64) {
     }
     if let Some(&(position, input)) = wrong.first() {
         let ((name, word), model) = (&grower.words[position], &twin.inputs[input]);
-        let (found, listing) = (small(&model.evaluate(&twin.terms, roots[position])), twin.listing(roots[position]));
-        panic!("seed {seed}: `{name}` gives {found:#x}, not {:#x}, at {model:x?}:{listing}", word.values[input]);
+        let (found, listing) =
+            (small(&model.evaluate(&twin.terms, roots[position])), twin.listing(roots[position]));
+        panic!(
+            "seed {seed}: `{name}` gives {found:#x}, not {:#x}, at {model:x?}:{listing}",
+            word.values[input]
+        );
     }
 }
 

@@ -33,7 +33,8 @@ fn game(seed: u64) -> Game {
     let guesses = [unknowns[0], grower.twin.terms.constant(1, 0)];
     // Without a probe, the last unknown is one more choice.
     let (has_probe, starts) = (seed % 2 == 1, any.values.len() >> WIDTHS[2..].iter().sum::<u32>());
-    let choice = |position: usize| Choice { unknown: unknowns[position], guess: guesses[position.min(3) - 2] };
+    let choice =
+        |position: usize| Choice { unknown: unknowns[position], guess: guesses[position.min(3) - 2] };
     let problem = Problem {
         goals: goals.iter().map(|goal| goal.term).collect(),
         choices: (2..if has_probe { 4 } else { 5 }).map(choice).collect(),
@@ -52,7 +53,8 @@ impl Game {
         let (twin, inputs) = (&self.grower.twin, &self.grower.unknowns[..2]);
         let is_meant = |start: &Model| {
             let mut early = start.entries.iter().filter(|((symbol, arguments), _)| {
-                !arguments.is_empty() || inputs.iter().any(|word| twin.terms.as_unknown(word.term) == Some(*symbol))
+                !arguments.is_empty()
+                    || inputs.iter().any(|word| twin.terms.as_unknown(word.term) == Some(*symbol))
             });
             early.all(|(key, value)| model.entries.get(key).cloned().unwrap_or_default() == *value)
         };
@@ -60,7 +62,12 @@ impl Game {
     }
 
     fn describe(&self) -> String {
-        self.problem.goals.iter().map(|&goal| self.grower.twin.listing(goal)).collect::<Vec<_>>().join("\n or")
+        self.problem
+            .goals
+            .iter()
+            .map(|&goal| self.grower.twin.listing(goal))
+            .collect::<Vec<_>>()
+            .join("\n or")
     }
 }
 
@@ -69,7 +76,8 @@ fn the_solver_wins_just_the_games_that_can_be_won() {
     let mut outcomes = [0; 2];
     for seed in seeds(600) {
         let mut game = game(seed);
-        let answer = Solver::new(deadline(), false).win(&mut game.grower.twin.terms, &game.problem, Effort(5));
+        let answer =
+            Solver::new(deadline(), false).win(&mut game.grower.twin.terms, &game.problem, Effort(5));
         let is_right = match &answer {
             Answer::Found(model) => game.is_won_by(model),
             Answer::Impossible => !game.wins.contains(&true),
@@ -87,10 +95,15 @@ fn the_script_of_a_game_is_satisfiable_just_if_it_can_be_won() {
     for seed in seeds(60) {
         let mut game = game(seed);
         let script = game.problem.script(&mut game.grower.twin.terms);
-        let answer = z3::decide(&game.grower.twin.terms, Term::TRUE, Theory::Bits, &script, 2_000_000, deadline());
+        let answer =
+            z3::decide(&game.grower.twin.terms, Term::TRUE, Theory::Bits, &script, 2_000_000, deadline());
         if !matches!(answer, Answer::Unknown) {
             answered += 1;
-            assert_eq!(matches!(answer, Answer::Found(_)), game.wins.contains(&true), "seed {seed}:\n{script}");
+            assert_eq!(
+                matches!(answer, Answer::Found(_)),
+                game.wins.contains(&true),
+                "seed {seed}:\n{script}"
+            );
         }
     }
     assert!(answered > 50, "{answered}");

@@ -16,7 +16,9 @@ fn ask_diagram(terms: &Terms, goal: Term) -> Answer {
 
 #[test]
 fn the_diagram_decides_small_goals() {
-    for_each_goal(400, Functions::None, |twin, goal| goal.assert_decided(twin, ask_diagram(&twin.terms, goal.term)));
+    for_each_goal(400, Functions::None, |twin, goal| {
+        goal.assert_decided(twin, ask_diagram(&twin.terms, goal.term))
+    });
 }
 
 #[test]
@@ -35,17 +37,23 @@ fn a_diagram_that_runs_out_of_steps_does_not_answer() {
 
 #[test]
 fn sat_decides_small_goals() {
-    for_each_goal(400, Functions::None, |twin, goal| goal.assert_decided(twin, ask_sat(&twin.terms, goal.term)));
+    for_each_goal(400, Functions::None, |twin, goal| {
+        goal.assert_decided(twin, ask_sat(&twin.terms, goal.term))
+    });
 }
 
 #[test]
 fn z3_decides_small_goals() {
-    for_each_goal(60, Functions::None, |twin, goal| goal.assert_decided(twin, ask_z3(&twin.terms, goal.term)));
+    for_each_goal(60, Functions::None, |twin, goal| {
+        goal.assert_decided(twin, ask_z3(&twin.terms, goal.term))
+    });
 }
 
 #[test]
 fn the_solver_decides_small_goals() {
-    for (functions, only_z3, count) in [(Functions::None, false, 200), (Functions::One, false, 200), (Functions::One, true, 20)] {
+    for (functions, only_z3, count) in
+        [(Functions::None, false, 200), (Functions::One, false, 200), (Functions::One, true, 20)]
+    {
         for_each_goal(count, functions, |twin, goal| {
             let answer = Solver::new(deadline(), only_z3).find(&mut twin.terms, goal.term, Effort(5));
             goal.assert_decided(twin, answer);
@@ -81,7 +89,9 @@ fn selected(twin: &mut Twin, selectors: &[Word], width: u32, values: &[u128]) ->
 /// Each operand is one of a few constants, so the whole circuit is built and still stays easy.
 fn check_wide_primitives(rounds: u64, widths: &[u32], ask: fn(&Terms, Term) -> Answer) {
     let cases = CORE.into_iter().flat_map(|it| widths.iter().map(move |&width| (it, width)));
-    for (number, (seed, (primitive, width))) in seeds(rounds).flat_map(|it| cases.clone().map(move |case| (it, case))).enumerate() {
+    for (number, (seed, (primitive, width))) in
+        seeds(rounds).flat_map(|it| cases.clone().map(move |case| (it, case))).enumerate()
+    {
         let mut grower = Grower::new(Twin::new(16), Scalar::BOOL, number as u64);
         grower.twin.terms.is_verbatim = true;
         let selectors: Vec<Word> = (0..4).map(|_| grower.add_counted(1)).collect();
@@ -96,9 +106,14 @@ fn check_wide_primitives(rounds: u64, widths: &[u32], ask: fn(&Terms, Term) -> A
         let to = primitive.result_width(width).unwrap_or(128);
         let result = twin.apply(primitive, width, to, &operands);
         let expected = selected(twin, &selectors, to, &result.values);
-        let (differs, agrees) = (twin.terms.differ(result.term, expected.term), twin.terms.equal(result.term, expected.term));
+        let (differs, agrees) =
+            (twin.terms.differ(result.term, expected.term), twin.terms.equal(result.term, expected.term));
         let answers = [differs, agrees].map(|goal| ask(&twin.terms, goal));
-        assert!(matches!(answers, [Answer::Impossible, Answer::Found(_)]), "{answers:?}:{}", twin.listing(result.term));
+        assert!(
+            matches!(answers, [Answer::Impossible, Answer::Found(_)]),
+            "{answers:?}:{}",
+            twin.listing(result.term)
+        );
     }
 }
 
@@ -126,8 +141,10 @@ fn assert_z3_computes(op: Op, from: &[Scalar], to: u32, expected: impl Fn(&[u128
     for seed in seeds(24) {
         let mut random = Rng::with_seed(seed + 1000 * u64::from(to));
         let values: Vec<u128> = from.iter().map(|&scalar| sample_of(&mut random, scalar)).collect();
-        let operands: Vec<Term> = from.iter().zip(&values).map(|(it, &bits)| veiled(&mut terms, it.width(), bits)).collect();
-        let (result, expected) = (terms.build(op.clone(), &operands, to), terms.constant(to, expected(&values)));
+        let operands: Vec<Term> =
+            from.iter().zip(&values).map(|(it, &bits)| veiled(&mut terms, it.width(), bits)).collect();
+        let (result, expected) =
+            (terms.build(op.clone(), &operands, to), terms.constant(to, expected(&values)));
         cases.push((terms.differ(result, expected), values));
     }
     let any = terms.any(cases.iter().map(|case| case.0));
@@ -143,7 +160,9 @@ fn z3_computes_wide_primitives() {
         let mut from = vec![Scalar::Int(width as u16); primitive.arity()];
         from[0] = if primitive == Primitive::Ite { Scalar::BOOL } else { from[0] };
         let to = primitive.result_width(width).unwrap_or(128);
-        assert_z3_computes(Op::Primitive(primitive), &from, to, |values| Concrete.apply(primitive, width, to, values));
+        assert_z3_computes(Op::Primitive(primitive), &from, to, |values| {
+            Concrete.apply(primitive, width, to, values)
+        });
     }
 }
 
@@ -151,7 +170,8 @@ fn z3_computes_wide_primitives() {
 fn z3_computes_floats() {
     for format in Format::ALL {
         // SMT-LIB has no such remainder.
-        for (operation, from, to) in float_operations(format).into_iter().filter(|it| it.0 != Arithmetic::Rem) {
+        for (operation, from, to) in float_operations(format).into_iter().filter(|it| it.0 != Arithmetic::Rem)
+        {
             let op = Op::Arithmetic(operation, from[0], to);
             assert_z3_computes(op, &from, to.width(), |values| operation.fold(from[0], to, values));
         }

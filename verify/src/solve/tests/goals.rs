@@ -48,7 +48,8 @@ fn add_call(grower: &mut Grower, table: &Word, (widths, result): (&[u32], u32)) 
     let entry = |input: usize, row: u128| table.values[input] >> (row as u32 * result) & mask(result);
     for (input, model) in twin.inputs.iter_mut().enumerate() {
         for row in 0..u128::from(TABLE / result) {
-            let key = widths.iter().zip(0..).map(|(&width, at)| Number::from(row >> at & mask(width))).collect();
+            let key =
+                widths.iter().zip(0..).map(|(&width, at)| Number::from(row >> at & mask(width))).collect();
             model.entries.insert((symbol, key), entry(input, row).into());
         }
     }
@@ -83,14 +84,16 @@ pub fn for_each_goal(count: u64, functions: Functions, mut check: impl FnMut(&mu
             Functions::None => &[&[3, 3, 1, 2], &[4, 4, 1], &[2, 2, 2, 1, 1], &[1; 6], &[8, 1], &[5, 4]],
             Functions::One => &[&[2, 2, 1], &[3, 2], &[1; 4]],
         };
-        let mut grower = small_words(seed, fastrand::Rng::with_seed(!seed).choice(choices).unwrap(), functions);
+        let mut grower =
+            small_words(seed, fastrand::Rng::with_seed(!seed).choice(choices).unwrap(), functions);
         let mut chain = vec![condition(&mut grower)];
         while chain.len() < 12 && chain[chain.len() - 1].values.contains(&1) {
             let both = [chain[chain.len() - 1].clone(), condition(&mut grower)];
             chain.push(grower.twin.op(And, &both));
         }
         for truth in chain.into_iter().rev().take(2) {
-            let goal = Goal { term: truth.term, holds: truth.values.iter().map(|&it| it == 1).collect(), seed };
+            let goal =
+                Goal { term: truth.term, holds: truth.values.iter().map(|&it| it == 1).collect(), seed };
             unfolded[usize::from(goal.is_satisfiable())] += u64::from(goal.term > Term::TRUE);
             check(&mut grower.twin, &goal);
         }

@@ -5,10 +5,10 @@ use egret_rules::{Domain, Scalar, signed};
 
 use super::deadline;
 use super::goals::{Functions, for_each_goal};
+use crate::solve::Answer;
 use crate::solve::integers::{self, LEAST_SYMBOLIC, Reading};
 use crate::solve::smtlib::symbol_name;
 use crate::solve::z3::{self, Theory};
-use crate::solve::Answer;
 use crate::term::testing::{CORE, Grower, Twin, Word, seeds};
 use crate::term::{Number, STAND_IN, Term};
 
@@ -21,12 +21,14 @@ fn is_ruled_out(twin: &Twin, goal: Term, reading: Reading, pinned: &[Word], inpu
         let (name, value) = (symbol_name(twin.terms.as_unknown(word.term)?), word.values[input]);
         let as_signed = signed(value, twin.actual(twin.bits(word)));
         let is_negative = reading == Reading::Signed && as_signed < 0;
-        let number = if is_negative { format!("(- {})", as_signed.unsigned_abs()) } else { value.to_string() };
+        let number =
+            if is_negative { format!("(- {})", as_signed.unsigned_abs()) } else { value.to_string() };
         script += &format!("(assert (= {name} {number}))\n");
     }
     if cone.iter().any(|&term| twin.terms.bits(term) >= STAND_IN) {
         let width = twin.stand_ins[0];
-        script += &format!("(assert (= bits {width})) (assert (= half {}))\n", Number::from(1u8) << (width - 1));
+        script +=
+            &format!("(assert (= bits {width})) (assert (= half {}))\n", Number::from(1u8) << (width - 1));
     }
     let answer = z3::decide(&twin.terms, goal, Theory::Integers, &script, 100_000, deadline());
     Some(matches!(answer, Answer::Impossible))
@@ -60,11 +62,17 @@ fn no_small_goal_with_a_model_is_ruled_out() {
 }
 
 /// Grows words on one input, and checks that the encoding lets them all have their values.
-fn assert_allows_values(mut grower: Grower, main: Scalar, seed: u64, grow: impl Fn(&mut Grower) -> Vec<Word>) -> bool {
+fn assert_allows_values(
+    mut grower: Grower,
+    main: Scalar,
+    seed: u64,
+    grow: impl Fn(&mut Grower) -> Vec<Word>,
+) -> bool {
     for scalar in [main, main, Scalar::BOOL] {
         grower.add_sampled(scalar);
     }
-    let mut truths: Vec<Term> = grow(&mut grower).iter().map(|word| has_its_value(&mut grower, word)).collect();
+    let mut truths: Vec<Term> =
+        grow(&mut grower).iter().map(|word| has_its_value(&mut grower, word)).collect();
     truths.retain(|&truth| integers::script(&grower.twin.terms, truth, Reading::Unsigned).is_some());
     let (goal, Grower { twin, unknowns, .. }) = (grower.twin.terms.all(truths.iter().copied()), &grower);
     let reading = READINGS[seed as usize % 2];

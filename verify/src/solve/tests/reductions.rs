@@ -17,7 +17,9 @@ fn each_model_of_a_propagated_goal_is_restored_to_one_of_the_goal() {
             changed += u32::from(reduced != goal.term);
             assert_eq!(holds.contains(&true), goal.is_satisfiable(), "{}", goal.describe(twin));
             let models: Vec<_> = twin.inputs.iter().zip(holds).filter(|it| it.1).map(|it| it.0).collect();
-            for mut model in fastrand::Rng::with_seed(goal.seed).choose_multiple(models, 8).into_iter().cloned() {
+            for mut model in
+                fastrand::Rng::with_seed(goal.seed).choose_multiple(models, 8).into_iter().cloned()
+            {
                 removed.restore(&twin.terms, &mut model);
                 goal.assert_decided(twin, Answer::Found(model));
             }

@@ -56,16 +56,27 @@ fn forgetting_float_ops_keeps_models() {
         }
         let words: Vec<_> = (0..5).map(|_| grower.grow()).collect();
         for input in 0..2 {
-            let truths: Vec<Term> = words.iter().map(|word| grower.twin.is(word, word.values[input]).term).collect();
+            let truths: Vec<Term> =
+                words.iter().map(|word| grower.twin.is(word, word.values[input]).term).collect();
             let goal = grower.twin.terms.all(truths);
             let weaker = weaken::forget_hard_ops(&mut grower.twin.terms, goal);
-            assert!(may_hold_at(&mut grower.twin, weaker, input), "seed {seed}:{}", grower.twin.listing(goal));
+            assert!(
+                may_hold_at(&mut grower.twin, weaker, input),
+                "seed {seed}:{}",
+                grower.twin.listing(goal)
+            );
         }
     }
 }
 
 /// Checks the facts that are kept of `op`, with `real` in place of the unknown function.
-fn assert_facts_hold(op: Op, from: &[Scalar], to: Scalar, rows: &[Vec<u128>], real: impl Fn(&[u128]) -> u128) {
+fn assert_facts_hold(
+    op: Op,
+    from: &[Scalar],
+    to: Scalar,
+    rows: &[Vec<u128>],
+    real: impl Fn(&[u128]) -> u128,
+) {
     let mut terms = Terms::new();
     terms.is_verbatim = true;
     let unknowns: Vec<Term> = from.iter().chain([&to]).map(|&it| terms.fresh(Role::Value(it))).collect();
@@ -106,7 +117,9 @@ fn the_facts_of_integer_ops_are_true() {
 
 #[test]
 fn the_facts_of_float_ops_are_true() {
-    for (format, (operation, from, to)) in Format::ALL.into_iter().flat_map(|it| float_operations(it).into_iter().map(move |op| (it, op))) {
+    for (format, (operation, from, to)) in
+        Format::ALL.into_iter().flat_map(|it| float_operations(it).into_iter().map(move |op| (it, op)))
+    {
         let row = |seed| {
             let mut random = Rng::with_seed(seed);
             from.iter().map(|&scalar| sample_of(&mut random, scalar)).collect()

@@ -122,7 +122,12 @@ impl Grower {
         }
     }
 
-    fn operator(&mut self, token: &'static str, is_missed: bool, stack: &mut Vec<Word>) -> (&'static str, Word) {
+    fn operator(
+        &mut self,
+        token: &'static str,
+        is_missed: bool,
+        stack: &mut Vec<Word>,
+    ) -> (&'static str, Word) {
         let named = Primitive::ALL.iter().copied().find(|it| it.name() == token);
         if token == "any" || is_missed && named.is_some_and(|it| it.arity() == 2) {
             let binary: Vec<_> = Primitive::ALL.iter().filter(|it| it.arity() == 2).collect();
@@ -205,7 +210,8 @@ impl Grower {
 
     fn float(&mut self, primitive: FloatPrimitive, operands: &[Word]) -> Word {
         use FloatPrimitive::*;
-        let (float, integer) = (Scalar::Float(self.some_format()), Scalar::Int(self.other_width(1..=128) as u16));
+        let (float, integer) =
+            (Scalar::Float(self.some_format()), Scalar::Int(self.other_width(1..=128) as u16));
         let (from, to) = match primitive {
             Convert => (float, Scalar::Float(self.random.choice(Format::ALL).unwrap())),
             FromSigned | FromUnsigned => (integer, float),
@@ -218,13 +224,21 @@ impl Grower {
         };
         let operands: Vec<Word> = operands.iter().map(|word| self.twin.resize(word, from.width())).collect();
         let typed = |scalar, kind| Expr { sort: Sort::Fixed(scalar), kind };
-        let mut leaves: Vec<Expr> =
-            (0..operands.len()).map(|position| typed(from, ExprKind::Input(Input::Variable(position)))).collect();
-        leaves.extend(matches!(primitive, FitsSigned | FitsUnsigned).then(|| typed(integer, ExprKind::Literal(0))));
-        typed(to, ExprKind::Float(primitive, leaves)).evaluate(&mut self.twin, &[], Field::Bits, &|_, input, _| {
-            let Input::Variable(position) = input else { unreachable!() };
-            operands[position].clone()
-        })
+        let mut leaves: Vec<Expr> = (0..operands.len())
+            .map(|position| typed(from, ExprKind::Input(Input::Variable(position))))
+            .collect();
+        leaves.extend(
+            matches!(primitive, FitsSigned | FitsUnsigned).then(|| typed(integer, ExprKind::Literal(0))),
+        );
+        typed(to, ExprKind::Float(primitive, leaves)).evaluate(
+            &mut self.twin,
+            &[],
+            Field::Bits,
+            &|_, input, _| {
+                let Input::Variable(position) = input else { unreachable!() };
+                operands[position].clone()
+            },
+        )
     }
 }
 

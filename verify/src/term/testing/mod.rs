@@ -54,7 +54,8 @@ pub(crate) fn corner_floats(format: Format) -> Vec<u128> {
     let (least_normal, infinity) = (1 << format.fraction_bits(), format.infinity());
     let numbers = [0.0, 0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 128.0, 256.0].map(|number| format.encode(number));
     let small = [1, least_normal / 2, least_normal - 1, least_normal];
-    let large = [infinity - least_normal, infinity - 1, infinity, infinity + 1, format.nan(), format.nan() + 1];
+    let large =
+        [infinity - least_normal, infinity - 1, infinity, infinity + 1, format.nan(), format.nan() + 1];
     numbers.into_iter().chain(small).chain(large).flat_map(|size| [size, size | format.sign()]).collect()
 }
 
