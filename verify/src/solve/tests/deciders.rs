@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::goals::{Functions, for_each_goal};
 use super::{ask_sat, ask_z3, deadline};
-use crate::solve::{Answer, Effort, METHODS, Solver, diagram};
+use crate::solve::{Answer, Effort, METHODS, Problem, Solver, diagram, sat};
 use crate::term::testing::{CORE, Grower, Twin, Word, float_operations, sample, sample_of, seeds};
 use crate::term::{Op, Term, Terms, plain};
 
@@ -40,6 +40,32 @@ fn sat_decides_small_goals() {
     for_each_goal(400, Functions::None, |twin, goal| {
         goal.assert_decided(twin, ask_sat(&twin.terms, goal.term))
     });
+}
+
+#[test]
+fn sat_that_runs_out_of_conflicts_does_not_answer() {
+    let mut unknown = 0;
+    for_each_goal(200, Functions::None, |twin, goal| {
+        match sat::decide(&twin.terms, goal.term, 1 + goal.seed % 3, deadline()) {
+            Answer::Unknown => unknown += 1,
+            answer => goal.assert_decided(twin, answer),
+        }
+    });
+    assert!(unknown > 0);
+}
+
+#[test]
+fn diagrams_with_hard_ops_forgotten_do_not_err() {
+    let mut answered = 0;
+    for_each_goal(200, Functions::None, |twin, goal| {
+        let problem = Problem { goals: vec![Term::FALSE, goal.term], ..Problem::default() };
+        let answer = Solver::new(deadline(), false).win_by_diagram(&mut twin.terms, &problem, Effort(0));
+        if !matches!(answer, Answer::Unknown) {
+            answered += 1;
+            goal.assert_decided(twin, answer);
+        }
+    });
+    assert!(answered > 150, "{answered}");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The encoding in the integers may allow too much, but never too little.
 
 use egret_rules::Primitive::{self, *};
-use egret_rules::{Domain, Scalar, signed};
+use egret_rules::{Domain, Format, Scalar, signed};
 
 use super::deadline;
 use super::goals::{Functions, for_each_goal};
@@ -105,7 +105,8 @@ fn each_primitive(grower: &mut Grower) -> Vec<Word> {
 #[test]
 fn true_values_are_allowed_at_fixed_widths() {
     for (seed, grow) in seeds(80).flat_map(|seed| [random_words, each_primitive].map(|grow| (seed, grow))) {
-        let main = Scalar::Int([1, 2, 3, 8, 33, 64, 128][seed as usize % 7]);
+        let integer = [1, 2, 3, 8, 33, 64, 128].get(seed as usize / 2 % 8);
+        let main = integer.map_or(Scalar::Float(Format::Half), |&width| Scalar::Int(width));
         let mut grower = Grower::new(Twin::new(1), main, seed);
         grower.twin.terms.is_verbatim = seed % 3 == 0;
         assert_allows_values(grower, main, seed, grow);
