@@ -49,8 +49,10 @@ fn condition(case: &Case) -> String {
         ("ptradd", "nuw") => overflows("uadd"),
         ("ptradd", "nusw") => format!("{WRAPS}\n%r = or i1 %wraps, false"),
         ("ptradd", "inbounds") => format!(
-            "{WRAPS}\n%least = call i66 @llvm.umin(i66 %x, i66 %sum)\n%most = call i66 @llvm.umax(i66 %x, i66 %sum)\n\
-             %below = icmp ult i66 %least, {}\n%above = icmp ugt i66 %most, {}\n%outside = or i1 %below, %above\n\
+            "{WRAPS}\n%least = call i66 @llvm.umin(i66 %x, i66 %sum)\n\
+             %most = call i66 @llvm.umax(i66 %x, i66 %sum)\n\
+             %below = icmp ult i66 %least, {}\n%above = icmp ugt i66 %most, {}\n\
+             %outside = or i1 %below, %above\n\
              %moves = icmp ne i64 $b, 0\n%r = and i1 %outside, %moves",
             OBJECT[0], OBJECT[1]
         ),

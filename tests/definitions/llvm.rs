@@ -49,7 +49,8 @@ fn can_run(case: &Case) -> bool {
 
 fn run(cases: &[&Case]) -> Vec<u128> {
     let mut text = module(cases.iter().map(|case| (case.result, case.body())));
-    text += "@format = constant [6 x i8] c\"%llx\\0A\\00\"\ndeclare i32 @printf(ptr, ...)\ndefine i32 @main() {\n";
+    text += "@format = constant [6 x i8] c\"%llx\\0A\\00\"\n";
+    text += "declare i32 @printf(ptr, ...)\ndefine i32 @main() {\n";
     for (number, case) in cases.iter().enumerate() {
         let (ty, width) = (type_name(case.result), case.result.width());
         let widen = if width == 64 { "bitcast" } else { "zext" };

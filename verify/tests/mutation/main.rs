@@ -50,7 +50,7 @@ fn refuted_width<P>(finding: &Finding<P>) -> u32 {
 /// What the verdict was, or what is wrong with it.
 fn judge(library: &Library, rule: &Rule, random: &mut Rng) -> Result<&'static str, String> {
     let mut options = Options::default();
-    (options.timeout, options.explain) = (Duration::from_secs(20), false);
+    (options.timeout, options.explain) = (Duration::from_secs(5), false);
     let (verdict, search) = (prove(library, rule, options).verdict, Search::of_all_inputs(library, rule));
     match (&verdict, &search.violation) {
         (Verdict::Refuted(_), found) => {

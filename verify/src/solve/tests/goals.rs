@@ -25,7 +25,7 @@ pub fn small_words(seed: u64, widths: &[u32], functions: Functions) -> Grower {
     let table_bits = if functions == Functions::One { TABLE } else { 0 };
     let twin = Twin::new(1 << (widths.iter().sum::<u32>() + table_bits));
     let mut grower = Grower::new(twin, Scalar::Int(widths[0] as u16), seed);
-    grower.twin.terms.is_verbatim = seed % 3 == 0;
+    grower.twin.terms.is_verbatim = seed.is_multiple_of(3);
     let table = (table_bits > 0).then(|| grower.add_counted(TABLE));
     for &width in widths {
         grower.add_counted(width);
