@@ -1,15 +1,14 @@
 //! The ways in which the target could fail to refine the source.
 
 use egret_rules::Primitive::Eq;
-use egret_rules::model::{Call, Lane};
+use egret_rules::model::Lane;
 use egret_rules::{Scalar, Value};
-use rustc_hash::FxHashMap;
 
 use super::access::VAGUE;
 use super::memory::{Exposure, Memory, Place};
 use super::objects::{self, OBJECT_BITS, object_of};
 use super::pair::{Pair, Side};
-use super::state::{Edge, Event, Leave, Segment, World};
+use super::state::{Leave, Segment, World};
 use crate::term::{Role, Term, Terms, plain};
 
 /// What goes wrong. A lane is of the target, except where the source has a call that it lacks.
@@ -68,9 +67,9 @@ pub(super) struct Comparison<'c, 'a, 't> {
     pub world: &'c mut World<'t>,
     pub obligations: Vec<Obligation>,
     /// That the source is defined in the present segment.
-    is_defined: Term,
+    pub is_defined: Term,
     pub context: Term,
-    has_several_calls: bool,
+    pub has_several_calls: bool,
 }
 
 impl<'c, 'a, 't> Comparison<'c, 'a, 't> {
@@ -99,7 +98,7 @@ impl Comparison<'_, '_, '_> {
         }
     }
 
-    fn values(
+    pub fn values(
         &mut self,
         when: Term,
         theirs: &Value<Term>,
@@ -112,7 +111,7 @@ impl Comparison<'_, '_, '_> {
     }
 
     /// `is_seen` is about the object of the [`probe`].
-    fn memories(
+    pub fn memories(
         &mut self,
         when: Term,
         memories: [Memory; 2],
@@ -222,189 +221,8 @@ impl Comparison<'_, '_, '_> {
         }
     }
 
-    fn covers(&mut self, exposure: &Exposure) -> Term {
+    pub fn covers(&mut self, exposure: &Exposure) -> Term {
         let [object, _] = probe(self.world.terms);
         exposure.covers(self.world.terms, object)
-    }
-
-    fn events<'e>(&mut self, source: impl Iterator<Item = &'e Event<'e>>, target: &[Event], is_all: bool) {
-        let mut by_time: FxHashMap<Option<u128>, Vec<usize>> = FxHashMap::default();
-        target.iter().enumerate().for_each(|(at, event)| {
-            by_time.entry(self.world.terms.small_value(event.time)).or_default().push(at)
-        });
-        let mut is_matched = vec![Term::FALSE; target.len()];
-        for theirs in source {
-            let candidates: Vec<usize> = match self.world.terms.small_value(theirs.time) {
-                None => (0..target.len()).collect(),
-                known => {
-                    [known, None].iter().filter_map(|time| by_time.get(time)).flatten().copied().collect()
-                }
-            };
-            // One that is made under the same condition and at the same time leaves room for no other.
-            let twin = candidates
-                .iter()
-                .copied()
-                .find(|&at| (target[at].reached, target[at].time) == (theirs.reached, theirs.time));
-            let mut has_match = Term::FALSE;
-            for at in twin.map_or(candidates, |twin| vec![twin]) {
-                let (terms, ours) = (&mut *self.world.terms, &target[at]);
-                let is_now = terms.equal(theirs.time, ours.time);
-                let together = terms.all([is_now, theirs.reached, ours.reached]);
-                (has_match, is_matched[at]) =
-                    (terms.or(has_match, together), terms.or(is_matched[at], together));
-                if together != Term::FALSE {
-                    let first = self.obligations.len();
-                    self.calls(together, theirs, ours);
-                    self.qualify(first, theirs.call, Some(ours.logged));
-                }
-            }
-            let is_missing = self.world.terms.unless(theirs.reached, has_match);
-            let first = self.obligations.len();
-            self.forbid(&[is_missing], || Failure::MissingCall(theirs.lane));
-            self.qualify(first, theirs.call, None);
-        }
-        for (ours, is_matched) in target.iter().zip(is_matched).filter(|_| is_all) {
-            let is_extra = self.world.terms.unless(ours.reached, is_matched);
-            let first = self.obligations.len();
-            self.forbid(&[is_extra], || Failure::ExtraCall(ours.lane));
-            self.qualify(first, ours.call, Some(ours.logged));
-        }
-    }
-
-    /// Says which call the obligations from `first` on are about, and which of them it may excuse.
-    fn qualify(&mut self, first: usize, call: &Call, logged: Option<usize>) {
-        for obligation in &mut self.obligations[first..] {
-            let excuse = match obligation.failure {
-                Failure::Doubt(_) => None,
-                Failure::Memory(..)
-                    if call.effects.reads < call.effects.writes
-                        || super::promises::is_about_arguments(call) =>
-                {
-                    Some("what it can read")
-                }
-                Failure::MissingCall(_) | Failure::ExtraCall(_) | Failure::OtherCallee(..)
-                    if call.has_body =>
-                {
-                    Some("its body")
-                }
-                _ if !call.effects.writes_hidden && self.has_several_calls => {
-                    Some("whether its order among other calls matters")
-                }
-                _ => None,
-            };
-            obligation.logged = logged;
-            if let Some(excuse) = excuse {
-                obligation.failure =
-                    Failure::Doubt(format!("a call of {} differs, and {excuse} has no model", call.name));
-            }
-        }
-    }
-
-    fn calls(&mut self, together: Term, theirs: &Event, ours: &Event) {
-        if theirs.call.key != ours.call.key {
-            let is_itself = |event: &Event, side| {
-                event.call.name.strip_prefix('@') == Some(&self.pair[side].function.name)
-            };
-            let is_same_callee = theirs.call.name == ours.call.name
-                || theirs.call.is_indirect
-                || ours.call.is_indirect
-                || is_itself(theirs, Side::Source) && is_itself(ours, Side::Target);
-            return self.forbid(&[together], || match is_same_callee {
-                true => Failure::Doubt(format!(
-                    "the target's call of {} may not be the source's of {}",
-                    ours.call.name, theirs.call.name
-                )),
-                false => Failure::OtherCallee(theirs.lane, ours.lane),
-            });
-        }
-        for (position, (their_argument, our_argument)) in
-            theirs.arguments.iter().zip(&ours.arguments).enumerate()
-        {
-            self.values(together, their_argument, our_argument, |values| {
-                Failure::Argument(ours.lane, position, values)
-            });
-        }
-        let [object, _] = probe(self.world.terms);
-        let is_local = objects::is_local(self.world.terms, object);
-        let ways = [
-            self.covers(&theirs.exposure),
-            self.covers(&ours.exposure),
-            self.world.terms.unless(theirs.throws, is_local),
-        ];
-        let is_seen = self.world.terms.any(ways);
-        self.memories(together, [theirs.memory, ours.memory], is_seen, |bytes| {
-            Failure::Memory(Some(ours.lane), bytes)
-        });
-        for (object, local) in theirs.locals.iter().filter(|(_, local)| local.has_escaped != Term::FALSE) {
-            let Some(our_local) = ours.locals.get(object) else { continue };
-            let is_lost = self.world.terms.unless(local.is_alive, our_local.is_alive);
-            let reason = || {
-                Failure::Doubt(format!(
-                    "the target calls {} outside the lifetime of an object that it can reach",
-                    ours.call.name
-                ))
-            };
-            self.forbid(&[together, local.has_escaped, is_lost], reason);
-        }
-        if let Some(promise) = super::promises::added_by_call(theirs.call, ours.call) {
-            self.forbid(&[together], || Failure::Doubt(promise));
-        }
-    }
-
-    /// The edges into the source's `block`, and into the target's that corresponds.
-    pub fn arrivals(
-        &mut self,
-        (block, goes_back): (u32, bool),
-        edges: [Vec<Edge>; 2],
-        induction: &super::induction::Induction,
-    ) {
-        let [theirs, ours] = edges.map(|edges| self.world.merge(edges));
-        let [they_do, we_do] =
-            [&theirs, &ours].map(|edge| edge.as_ref().map_or(Term::FALSE, |edge| edge.state.reached));
-        let (parts, apart) = (self.world.terms.differ(they_do, we_do), || Failure::Meeting(None, goes_back));
-        self.forbid(&[parts], apart);
-        let (Some(theirs), Some(ours)) = (theirs, ours) else { return };
-        let (pair, header) = (self.pair, self.pair.source.flow.loop_headed_by(block));
-        if let Some(number) = header {
-            let position = |leader: Lane| pair.source.phis(block).position(|phi| phi == leader);
-            for (side, edge) in [(Side::Source, &theirs), (Side::Target, &ours)] {
-                for (phi, value) in pair[side].phis(pair[side].flow.loops[number].0).zip(&edge.phis) {
-                    let Some(leading) = induction
-                        .leaders
-                        .get(&(side, phi))
-                        .and_then(|&leader| theirs.phis.get(position(leader)?))
-                    else {
-                        continue;
-                    };
-                    let (less, more) = if side == Side::Source { (value, leading) } else { (leading, value) };
-                    // Whether the source is defined was worked out under this very guess about it.
-                    let usual = self.is_defined;
-                    self.is_defined = if side == Side::Source { Term::TRUE } else { usual };
-                    self.values(they_do, less, more, |_| Failure::Meeting(Some((side, phi)), goes_back));
-                    self.is_defined = usual;
-                }
-            }
-        }
-        if !induction.is_lockstep && !header.is_some_and(|number| pair.changes(number).anything) {
-            return;
-        }
-        let (theirs, ours, terms) = (theirs.state, ours.state, &mut *self.world.terms);
-        let mut faults = vec![terms.differ(theirs.last_free, ours.last_free)];
-        for (our_local, their_local) in
-            ours.locals.iter().filter_map(|(object, local)| Some((local, theirs.locals.get(object)?)))
-        {
-            faults.extend([
-                terms.unless(their_local.is_alive, our_local.is_alive),
-                terms.unless(our_local.has_escaped, their_local.has_escaped),
-            ]);
-        }
-        let fault = terms.any(faults);
-        self.forbid(&[they_do, fault], apart);
-        let shared = Exposure {
-            only: None,
-            escaped: self.world.shared_locals.iter().map(|&object| (object, Term::TRUE)).collect(),
-        };
-        let is_seen = self.covers(&shared);
-        self.memories(they_do, [theirs.memory, ours.memory], is_seen, |_| apart());
     }
 }

@@ -5,8 +5,10 @@
 //! what the source does.
 
 mod access;
+mod arrivals;
 mod calls;
 mod compare;
+mod events;
 mod execute;
 mod flow;
 mod induction;
@@ -15,6 +17,7 @@ mod memory;
 mod mend;
 mod objects;
 mod pair;
+mod parting;
 mod promises;
 mod replay;
 mod state;

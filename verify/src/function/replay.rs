@@ -2,13 +2,13 @@
 
 use std::time::Instant;
 
-use egret_rules::model::{Action, Exit, Function, Lane, Step};
+use egret_rules::model::{Action, Exit, Function, Lane};
 use egret_rules::{Scalar, Value};
-use rustc_hash::FxHashSet;
 
 use super::compare::{Failure, probe};
 use super::objects::{Objects, object_of};
 use super::pair::Pair;
+use super::parting::parting;
 use super::state::Logged;
 use super::unrolled::Unrolled;
 use crate::counterexample::{Counterexample, Line, show};
@@ -59,7 +59,7 @@ fn tell(pair: &Pair, terms: &mut Terms, run: &Unrolled) -> Result<Counterexample
     }
     let teller = Teller { terms, objects: &run.objects };
     let is_news = |function: &Function, logged: &Logged| {
-        logged.label >= function.parameters || logged.is_undefined || is_poison(logged)
+        logged.label >= function.parameters || logged.is_undefined || logged.has_poison()
     };
     let [theirs, ours] = [(source, 0), (target, 1)].map(|(function, side)| {
         run.behaviours[side].log.iter().filter(|logged| is_news(function, logged)).collect::<Vec<_>>()
@@ -76,10 +76,6 @@ fn tell(pair: &Pair, terms: &mut Terms, run: &Unrolled) -> Result<Counterexample
     Ok(example)
 }
 
-fn is_poison(logged: &Logged) -> bool {
-    logged.values.iter().any(|value| value.poison == Term::TRUE)
-}
-
 fn argument(terms: &mut Terms, objects: &mut Objects, function: &Function, lane: Lane) -> Value<Term> {
     let position = if let Action::Parameter(position) = function[lane].action { position } else { 0 };
     super::steps::unknown(
@@ -90,69 +86,6 @@ fn argument(terms: &mut Terms, objects: &mut Objects, function: &Function, lane:
         &[],
         super::objects::foreign,
     )
-}
-
-/// The instructions of the target that `failure`, which shows at the instruction `label`, depends on.
-fn causes(target: &Function, failure: &Failure, label: usize) -> FxHashSet<usize> {
-    let exit = target.blocks.iter().find(|block| block.label == Some(label)).map(|block| &block.exit);
-    let of_steps = |is_wanted: &dyn Fn(&Step) -> bool| {
-        target.steps.iter().filter(|it| is_wanted(it)).flat_map(|it| it.operands.clone()).collect()
-    };
-    let mut pending: Vec<Lane> = match (failure, exit) {
-        (Failure::Result(position, _), Some(Exit::Return(lanes))) => vec![lanes[*position]],
-        (Failure::Argument(call, position, _), _) => vec![target[*call].operands[*position]],
-        (Failure::Memory(..), _) => of_steps(&|step| matches!(step.action, Action::Store(_) | Action::Fill)),
-        (Failure::Undefined, Some(Exit::Branch(cases, _))) => cases.iter().map(|case| case.0).collect(),
-        (Failure::Undefined, _) => of_steps(&|step| step.label == Some(label)),
-        _ => Vec::new(),
-    };
-    let mut seen = FxHashSet::default();
-    while let Some(lane) = pending.pop() {
-        pending.extend(target[lane].operands.iter().filter(|_| !seen.contains(&lane)));
-        seen.insert(lane);
-    }
-    seen.into_iter().filter_map(|lane| target[lane].label).collect()
-}
-
-/// The first of those that gives new poison, or another value than the source's of that name. If there
-/// is none, the last of `ours`, where the failure shows.
-fn parting(
-    pair: &Pair,
-    failure: &Failure,
-    [theirs, ours]: [&[&Logged]; 2],
-    example: &Counterexample,
-) -> usize {
-    let (source, target, last) = (pair.source.function, pair.target.function, ours.len() - 1);
-    let causes = causes(target, failure, ours[last].label);
-    let spreads_poison = match failure {
-        Failure::Result(_, values) | Failure::Argument(_, _, values) | Failure::Memory(_, values) => {
-            values[1].poison == Term::TRUE
-        }
-        _ => matches!(failure, Failure::Undefined),
-    };
-    let differs = |(position, logged): (usize, &&Logged)| {
-        let name = &target.labels[logged.label].name;
-        let is_named = name.bytes().skip(1).any(|byte| !byte.is_ascii_digit());
-        let earlier = || ours[..position].iter().filter(|it| it.label == logged.label).count();
-        let namesake = || {
-            theirs
-                .iter()
-                .zip(&example.source)
-                .filter(|(it, _)| is_named && source.labels[it.label].name == *name)
-                .nth(earlier())
-        };
-        match is_poison(logged) {
-            _ if !causes.contains(&logged.label) => false,
-            true => spreads_poison && !example.source.contains(&example.target[position]),
-            false => {
-                !spreads_poison
-                    && namesake().is_some_and(|(theirs, line)| {
-                        !is_poison(theirs) && line.value != example.target[position].value
-                    })
-            }
-        }
-    };
-    ours.iter().enumerate().position(differs).unwrap_or(last)
 }
 
 struct Teller<'a> {

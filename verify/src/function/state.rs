@@ -110,6 +110,12 @@ pub(super) struct Logged {
     pub remark: Option<&'static str>,
 }
 
+impl Logged {
+    pub fn has_poison(&self) -> bool {
+        self.values.iter().any(|value| value.poison == Term::TRUE)
+    }
+}
+
 /// All that one side does.
 #[derive(Default)]
 pub(super) struct Behaviour<'a> {

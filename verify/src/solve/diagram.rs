@@ -37,6 +37,41 @@ fn hash(a: u32, b: u32, c: u32) -> usize {
     (mixed.wrapping_mul(0x2545_f491_4f6c_dd1d) >> 36) as usize
 }
 
+/// Where the lowest bit of each word should lie, so that bits which meet in an op lie side by side.
+/// Where shifts make that impossible, the first way to a word counts.
+fn line_up(terms: &Terms, cone: &[Term]) -> FxHashMap<Term, i64> {
+    let mut links: FxHashMap<Term, Vec<(Term, i64)>> = FxHashMap::default();
+    for &term in cone {
+        let (node, mut link) = (&terms[term], |a: Term, b: Term, distance: i64| {
+            if [a, b].iter().all(|&word| terms.bits(word) > 1 && terms.value(word).is_none()) {
+                links.entry(a).or_default().push((b, distance));
+                links.entry(b).or_default().push((a, -distance));
+            }
+        });
+        let amount = |amount| terms.small_value(amount).map(|it| it.min(node.width.into()) as i64);
+        match (&node.op, &node.operands[..]) {
+            (Op::Primitive(Shl), &[word, by]) => link(term, word, amount(by).unwrap_or(0)),
+            (Op::Primitive(Lshr | Ashr), &[word, by]) => link(term, word, -amount(by).unwrap_or(0)),
+            (&Op::Extract(low), &[word]) => link(term, word, -i64::from(low)),
+            (Op::Concat, &[high, low]) => {
+                [(low, 0), (high, terms.bits(low).into())].into_iter().for_each(|(it, at)| link(term, it, at))
+            }
+            (_, &[a, b]) if node.width == 1 => link(a, b, 0),
+            (_, operands) => operands.iter().for_each(|&operand| link(term, operand, 0)),
+        }
+    }
+    let mut places = FxHashMap::default();
+    for &first in cone {
+        let mut pending = std::collections::VecDeque::from([(first, 0)]);
+        while let Some((word, place)) = pending.pop_front() {
+            let Some(next) = links.remove(&word) else { continue };
+            places.insert(word, place);
+            pending.extend(next.into_iter().map(|(other, distance)| (other, place + distance)));
+        }
+    }
+    places
+}
+
 impl Diagram {
     /// A diagram for terms below `roots`. Truth values and shift amounts are tested first.
     pub fn new(terms: &Terms, roots: &[Term], steps: u64) -> Self {
@@ -45,21 +80,17 @@ impl Diagram {
         let amounts: Vec<Term> =
             cone.iter().filter(is_shift).map(|&shift| terms[shift].operands[1]).collect();
         let steering: FxHashSet<Term> = terms.cone(&amounts).into_iter().collect();
-        let mut inputs = Vec::new();
+        let (mut inputs, places) = (Vec::new(), line_up(terms, &cone));
         for &term in &cone {
+            let Some(symbol) = terms.as_unknown(term) else { continue };
             let rank = if terms.bits(term) == 1 { 2 } else { u8::from(steering.contains(&term)) };
-            inputs.extend(
-                terms
-                    .as_unknown(term)
-                    .into_iter()
-                    .flat_map(|symbol| (0..terms.bits(term)).map(move |bit| (rank, bit, symbol))),
-            );
+            let start = places.get(&term).copied().unwrap_or(0);
+            inputs.extend((0..terms.bits(term)).map(|bit| (rank, start + i64::from(bit), symbol, bit)));
         }
         inputs.sort_unstable();
-
         let inputs: Vec<_> = [(Symbol(u32::MAX), 0)]
             .into_iter()
-            .chain(inputs.into_iter().map(|(_, bit, symbol)| (symbol, bit)))
+            .chain(inputs.into_iter().map(|(_, _, symbol, bit)| (symbol, bit)))
             .collect();
         let levels = inputs.iter().copied().zip(0..).collect();
         Self {

@@ -4,10 +4,11 @@
 //! most bitwise ops, becomes an unknown with a few facts. So only "unsatisfiable" is to be believed.
 //! A stand-in width has an unknown modulus, which covers every width from [`LEAST_SYMBOLIC`] up.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use egret_rules::Primitive::{self, *};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::smtlib::symbol_name;
 use crate::term::{Number, Op, STAND_IN, Term, Terms, ones};
@@ -36,7 +37,7 @@ pub(super) fn script(terms: &Terms, goal: Term, reading: Reading) -> Option<Stri
         text: String::new(),
         stand_in: None,
         powers: Vec::new(),
-        divisions: FxHashMap::default(),
+        divisions: BTreeMap::new(),
         helpers: 0,
     };
     terms.cone(&[goal]).into_iter().try_for_each(|term| writer.define(term))?;
@@ -54,7 +55,7 @@ struct Writer<'a> {
     /// Each shift amount, whose power of two is `p` and its number.
     powers: Vec<Term>,
     /// The quotient and the remainder of two numbers.
-    divisions: FxHashMap<[String; 2], [String; 2]>,
+    divisions: BTreeMap<[String; 2], [String; 2]>,
     helpers: usize,
 }
 
@@ -140,6 +141,9 @@ impl Writer<'_> {
         };
         self.assert(&format!("(= {a} (+ (* {quotient} {b}) {remainder}))"));
         self.assert(&format!("(or (= {b} 0) (and {bounds}))"));
+        for ([x, y], [q, r]) in self.divisions.clone() {
+            self.assert(&format!("(=> (and (= {a} {x}) (= {b} {y}) (distinct {b} 0)) (and (= {quotient} {q}) (= {remainder} {r})))"));
+        }
         self.divisions.entry([a, b]).or_insert([quotient, remainder]).clone()
     }
 

@@ -83,7 +83,7 @@ enum Method {
 
 const METHODS: [Method; 8] = {
     use Method::*;
-    [Diagram, Weakened, Sat, Alternatives, Integers, Values, OtherIntegers, Floats]
+    [Diagram, Weakened, Sat, Values, Alternatives, Integers, OtherIntegers, Floats]
 };
 
 pub(crate) struct Solver {

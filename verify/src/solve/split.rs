@@ -8,8 +8,8 @@ use super::diagram;
 use super::weaken::is_hard;
 use crate::term::{Op, Term, Terms};
 
-/// The work that listing one term's values may take.
-const LISTING_STEPS: u64 = 400_000;
+/// The work that listing the values of a term may take, for each square of its width.
+const LISTING_STEPS: u64 = 100;
 
 /// How many operands of hard ops are looked at.
 const MAX_CANDIDATES: usize = 12;
@@ -81,7 +81,15 @@ fn with_fewest_values(terms: &Terms, goal: Term, operands: &[Term]) -> Option<(T
         let list = |is_relevant: &dyn Fn(&FxHashSet<Term>) -> bool| {
             let literals: Vec<_> =
                 easy_literals.iter().filter(|it| is_relevant(&it.1)).map(|it| it.0).collect();
-            diagram::values(terms, term, &literals, most, LISTING_STEPS)
+            diagram::values(
+                terms,
+                term,
+                &literals,
+                most,
+                LISTING_STEPS
+                    * u64::from(terms.bits(term).max(32)).pow(2)
+                    * u64::from(terms.bits(term).div_ceil(64)),
+            )
         };
         Some((
             term,
