@@ -12,9 +12,11 @@ macro_rules! files {
     };
 }
 
-const DEFINITIONS: &[(&str, &str)] = files!("ops": "prelude" "integer" "float" "llvm" "arith" "interval");
+const DEFINITIONS: &[(&str, &str)] =
+    files!("ops": "prelude" "integer" "float" "llvm" "arith" "interval" "float-helpers");
 
-const RULES: &[(&str, &str)] = files!("rules": "add" "multiply" "bitwise" "shift" "cast" "compare" "interval" "logic" "select" "minmax" "bits" "address");
+const RULES: &[(&str, &str)] = files!("rules": "add" "multiply" "bitwise" "shift" "cast" "compare" "interval" "logic" "select" "minmax" "bits" "address" "memory"
+    "float-arithmetic" "float-sign" "float-compare" "float-minmax" "float-cast" "float-functions" "float-reassociate");
 
 fn load(mut library: Library, files: &[(&str, &str)]) -> Library {
     for (name, text) in files {

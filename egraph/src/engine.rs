@@ -13,6 +13,7 @@ use crate::graph::Graph;
 use crate::import::import;
 use crate::saturate::{Limits, Matchers, saturate};
 use crate::stats::{Stats, Stop};
+use crate::{control, lanes, memory};
 
 /// Placement can show two leaves to be one value, which opens new matches, or shrink a function
 /// that was too large for its budget. It is then saturated again, up to this many times in all.
@@ -91,12 +92,14 @@ impl<'a> Engine<'a> {
             number_values(&mut editor, self.library);
             editor.finish();
             rewriter.run(&mut body, &mut flow, &mut stats);
+            restructure(&mut body, &mut flow, strategy, &mut stats);
             for _ in 0..MAX_PASSES {
                 let size = body.size();
                 let (stop, found_more) = self.pass(&mut body, &flow, strategy, &mut stats);
                 worst_stop = worst_stop.max(stop);
                 let has_more_room = stop == Stop::NodeLimit && body.size() < size;
-                let rewrote = rewriter.run(&mut body, &mut flow, &mut stats);
+                let rewrote = rewriter.run(&mut body, &mut flow, &mut stats)
+                    | restructure(&mut body, &mut flow, strategy, &mut stats);
                 if !rewrote && !found_more && !has_more_room {
                     break;
                 }
@@ -124,4 +127,10 @@ impl<'a> Engine<'a> {
         editor.finish();
         (stop, found_more)
     }
+}
+
+/// The changes that no rule can state, since they span lanes, objects or blocks.
+fn restructure(body: &mut Body, flow: &mut Flow, strategy: Strategy, stats: &mut Stats) -> bool {
+    let passes = [lanes::simplify, memory::simplify, control::simplify];
+    passes.iter().fold(false, |changed, simplify| simplify(body, flow, strategy, stats) | changed)
 }

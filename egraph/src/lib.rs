@@ -8,6 +8,7 @@
 
 mod analysis;
 mod apply;
+mod control;
 mod cost;
 mod directed;
 mod edit;
@@ -15,10 +16,13 @@ mod engine;
 mod extract;
 mod graph;
 mod import;
+mod lanes;
 mod matcher;
 #[doc(hidden)]
 pub mod measure;
+mod memory;
 mod node;
+mod program;
 mod saturate;
 mod stats;
 

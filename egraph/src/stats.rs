@@ -41,6 +41,8 @@ pub struct Stats {
     pub matches: usize,
     /// How often each rule added to a graph or rewrote in place, by its position among the engine's rules.
     pub applications: BTreeMap<usize, usize>,
+    /// How often each change that is no rule was made, by its name.
+    pub built_in: BTreeMap<&'static str, usize>,
     /// Time in saturation, summed over threads.
     pub saturation_time: Duration,
     /// Time in value numbering, extraction and placement, summed over threads.
@@ -48,6 +50,11 @@ pub struct Stats {
 }
 
 impl Stats {
+    /// Records that the built-in change `name` replaced or removed an instruction.
+    pub(crate) fn note(&mut self, _: egret_rules::ValueId, name: &'static str) {
+        *self.built_in.entry(name).or_default() += 1;
+    }
+
     /// Adds the figures of `other`.
     pub fn add(&mut self, other: &Self) {
         self.improved += other.improved;
@@ -60,6 +67,7 @@ impl Stats {
         self.matches += other.matches;
         self.saturation_time += other.saturation_time;
         self.placement_time += other.placement_time;
+        other.built_in.iter().for_each(|(&name, count)| *self.built_in.entry(name).or_default() += count);
         other.stops.iter().for_each(|(&stop, count)| *self.stops.entry(stop).or_default() += count);
         other
             .applications

@@ -6,6 +6,7 @@
 
 use smallvec::SmallVec;
 
+use crate::lanes::{LaneOp, LaneTables};
 use crate::library::Library;
 use crate::op::{Flags, OpId};
 use crate::types::{Scalar, Type};
@@ -39,6 +40,8 @@ pub enum InstKind {
     Parameter,
     /// A defined op.
     Op(OpId),
+    /// It moves lanes or fields about, and has no effect.
+    Lanes(LaneOp),
     /// No effect, and the result depends only on the operands and on this key.
     Pure(u32),
     /// No effect, but never merged with another, as an `alloca`.
@@ -95,6 +98,10 @@ pub struct Promises {
     pub defined: bool,
     /// It is poison or within these unsigned bounds.
     pub range: Option<(u128, u128)>,
+    /// It is a constant vector with these lanes, where `None` is poison. They are not all the same.
+    pub lanes: Option<Box<[Option<u128>]>>,
+    /// It is poison or in none of these float classes, which are the bits of `llvm.is.fpclass`.
+    pub excluded_classes: u16,
     /// It may be replaced by this constant or op, which is in no block.
     pub refined_by: Option<ValueId>,
 }
@@ -140,6 +147,25 @@ impl Inst {
         }
     }
 
+    /// The constant with these lanes, where `None` is poison.
+    pub fn of_lanes(ty: Type, lanes: &[Option<u128>]) -> Self {
+        let (Some(&least), Some(&most)) = (lanes.iter().flatten().min(), lanes.iter().flatten().max()) else {
+            return Self::new(InstKind::Poison, ty, []);
+        };
+        let defined = lanes.iter().all(Option::is_some);
+        if least == most && defined {
+            return Self::new(InstKind::Constant(least), ty, []);
+        }
+        let range = ty.scalar.format().is_none().then_some((least, most));
+        let promises = Promises { defined, range, lanes: Some(lanes.into()), ..Promises::default() };
+        Self { promises: Some(Box::new(promises)), ..Self::new(InstKind::External, ty, []) }
+    }
+
+    /// The lanes of a constant vector that is no splat.
+    pub fn lanes(&self) -> Option<&[Option<u128>]> {
+        self.promises.as_ref()?.lanes.as_deref()
+    }
+
     /// Its promises, for filling in.
     pub fn promise(&mut self) -> &mut Promises {
         self.promises.get_or_insert_default()
@@ -169,6 +195,8 @@ pub struct Body {
     /// Pairs of a kept instruction and one merged into it, in order. The kept one may go on
     /// promising only what both did.
     pub merges: Vec<(ValueId, ValueId)>,
+    /// What its lane ops refer to.
+    pub lane_tables: LaneTables,
     /// Whether an object may be at the null address, which proofs about memory rule out.
     pub may_access_null: bool,
     /// Whether floats may round, trap or flush otherwise than their definitions say.

@@ -81,6 +81,15 @@ pub(crate) fn fact_holds<D: Domain>(
             let holds = domain.apply(Eq, width, 1, &[masked, expected]);
             return domain.logic(Or, &[value.poison.clone(), holds]);
         }
+        Fact::AtMostOneBit => {
+            let (zero, minus_one) = (domain.constant(width, 0), domain.constant(width, u128::MAX));
+            let less = domain.apply(Primitive::Add, width, width, &[bits.clone(), minus_one]);
+            let higher_bits = domain.apply(And, width, width, &[bits, less]);
+            let is_true = domain.apply(Eq, width, 1, &[higher_bits, zero]);
+            let is_unclaimed = domain.logic(Not, &[claim]);
+            let holds = domain.logic(Or, &[is_unclaimed, is_true]);
+            return domain.logic(Or, &[value.poison.clone(), holds]);
+        }
         Fact::UnsignedMin => (Ult, [bits, claim]),
         Fact::UnsignedMax => (Ult, [claim, bits]),
         Fact::SignedMin => (Slt, [bits, claim]),

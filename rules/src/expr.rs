@@ -91,18 +91,21 @@ pub enum Fact {
     SignedMin,
     /// A signed upper bound.
     SignedMax,
+    /// True only if at most one bit is set.
+    AtMostOneBit,
     /// True only if the value is not poison.
     NeverPoison,
 }
 
 impl Fact {
-    pub(crate) const ALL: [Self; 7] = [
+    pub(crate) const ALL: [Self; 8] = [
         Self::KnownZeros,
         Self::KnownOnes,
         Self::UnsignedMin,
         Self::UnsignedMax,
         Self::SignedMin,
         Self::SignedMax,
+        Self::AtMostOneBit,
         Self::NeverPoison,
     ];
 
@@ -115,7 +118,16 @@ impl Fact {
             Self::UnsignedMax => "unsigned-max",
             Self::SignedMin => "signed-min",
             Self::SignedMax => "signed-max",
+            Self::AtMostOneBit => "at-most-one-bit",
             Self::NeverPoison => "never-poison",
+        }
+    }
+
+    /// Its type, for a value of type `subject`.
+    pub fn sort(self, subject: Sort) -> Sort {
+        match self {
+            Self::AtMostOneBit | Self::NeverPoison => Sort::Fixed(Scalar::BOOL),
+            _ => subject,
         }
     }
 }

@@ -28,6 +28,8 @@ pub enum Command {
     Verify(VerifyArgs),
     /// Prove that one function refines another
     Validate(ValidateArgs),
+    /// Turn examples of a rewrite into general, proved rules
+    Port(super::port::PortArgs),
     /// Optimise, lower and run a function in the JIT
     Run(RunArgs),
     /// Optimise and lower to LLVM IR or machine code
@@ -41,6 +43,8 @@ pub enum Command {
 pub enum RulesCommand {
     /// List the rules, with what is proved of each
     List(RuleArgs),
+    /// Write rules in another form
+    Export(super::export::ExportArgs),
 }
 
 #[derive(Args)]

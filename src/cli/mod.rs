@@ -3,10 +3,12 @@
 mod args;
 mod checked;
 mod crash_guard;
+mod export;
 mod failure;
 mod files;
 mod list;
 mod optimise;
+mod port;
 mod program;
 mod proving;
 mod rule_set;
@@ -48,6 +50,8 @@ fn run(cli: Cli) -> Outcome<ExitCode> {
         Command::Run(args) => transform::run(&args),
         Command::Verify(args) => verify::verify(&args),
         Command::Validate(args) => validate::validate(&args),
+        Command::Port(args) => port::port(&args),
+        Command::Rules(RulesCommand::Export(args)) => export::export(&args),
         Command::Rules(RulesCommand::List(args)) => list::list(&args),
     }
 }

@@ -1,13 +1,13 @@
 //! Makes one LLVM instruction, at the builder's position.
 
-use egret_rules::{Inst, InstKind, Scalar};
+use egret_rules::{Inst, Scalar};
 use inkwell::llvm_sys::LLVMOpcode::*;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::{LLVMBuilderRef, LLVMModuleRef, LLVMTypeRef, LLVMValueRef};
 use smallvec::SmallVec;
 
 use super::constants;
-use super::ops::{Entry, Form, intrinsic_number};
+use super::ops::{Entry, Form};
 use super::types::Types;
 use crate::handle::Handle;
 
@@ -54,21 +54,7 @@ impl Maker<'_> {
         Handle(made)
     }
 
-    /// A load, a store or an assumption.
-    pub fn step(&self, inst: &Inst, operands: &[Handle]) -> Handle {
-        let (builder, first) = (self.builder, operands[0].0);
-        let access = match inst.kind {
-            InstKind::Load => unsafe {
-                LLVMBuildLoad2(builder, self.types.write(inst.ty), first, c"".as_ptr())
-            },
-            InstKind::Store => unsafe { LLVMBuildStore(builder, first, operands[1].0) },
-            _ => return Handle(self.intrinsic(intrinsic_number("llvm.assume"), &mut [], &mut [first])),
-        };
-        unsafe { LLVMSetAlignment(access, 1 << inst.alignment) };
-        Handle(access)
-    }
-
-    fn intrinsic(
+    pub fn intrinsic(
         &self,
         number: u32,
         overloads: &mut [LLVMTypeRef],

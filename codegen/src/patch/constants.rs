@@ -28,16 +28,11 @@ pub(super) fn read(value: Handle, ty: Type) -> (Inst, Option<u128>) {
         inst.promise().defined = true;
     }
     let Some(lanes) = number_lanes(value, ty) else { return (inst, None) };
-    let (Some(&least), Some(&most)) = (lanes.iter().flatten().min(), lanes.iter().flatten().max()) else {
-        return (inst, None);
-    };
-    let is_whole = lanes.iter().all(Option::is_some);
-    if least == most && is_whole {
-        return plain(InstKind::Constant(least));
-    }
-    (inst.promise().defined, inst.promise().range) =
-        (is_whole, ty.scalar.format().is_none().then_some((least, most)));
-    (inst, (least == most).then_some(least))
+    let mut present = lanes.iter().flatten();
+    let splat = present.next().copied().filter(|first| present.all(|other| other == first));
+    let inst = Inst::of_lanes(ty, &lanes);
+    let whole_splat = splat.filter(|_| inst.lanes().is_some());
+    (inst, whole_splat)
 }
 
 fn may_hold_undef(value: Handle) -> bool {
@@ -100,5 +95,15 @@ pub(super) fn make(types: &Types, bits: u128, ty: Type) -> Handle {
         return Handle(lane);
     }
     let mut lanes = vec![lane; ty.shape as usize];
+    Handle(unsafe { LLVMConstVector(lanes.as_mut_ptr(), ty.shape) })
+}
+
+/// A vector with these lanes, where `None` is poison.
+pub(super) fn make_lanes(types: &Types, lanes: &[Option<u128>], ty: Type) -> Handle {
+    let lane = |bits: &Option<u128>| match *bits {
+        Some(bits) => make(types, bits, ty.scalar.into()).0,
+        None => unsafe { LLVMGetPoison(types.write(ty.scalar.into())) },
+    };
+    let mut lanes: Vec<_> = lanes.iter().map(lane).collect();
     Handle(unsafe { LLVMConstVector(lanes.as_mut_ptr(), ty.shape) })
 }

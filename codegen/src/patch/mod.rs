@@ -8,11 +8,14 @@ mod address;
 mod build;
 mod calls;
 pub(crate) mod constants;
+mod defined;
 pub(crate) mod flags;
-
+mod floats;
 mod ops;
 mod reader;
+mod steps;
 mod types;
+mod vectors;
 mod writer;
 
 use egret_egraph::{Engine, Stats};

@@ -1,6 +1,6 @@
 //! Reads an LLVM function into a [`Body`].
 
-use egret_rules::{Block, Body, Flags, Inst, InstKind, Library, Scalar, Type, ValueId};
+use egret_rules::{Block, Body, Inst, InstKind, Library, Scalar, Type, ValueId};
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::{LLVMAtomicOrdering, LLVMOpcode, LLVMTypeKind};
 use inkwell::module::Module;
@@ -14,26 +14,26 @@ use super::types::Types;
 use super::{constants, flags};
 use crate::handle::{BlockHandle, Handle};
 
-type Operands = SmallVec<[ValueId; 4]>;
+pub(super) type Operands = SmallVec<[ValueId; 4]>;
 
 /// All that the result of a pure instruction depends on, beside its operands and its type.
 type PureKey = SmallVec<[u64; 4]>;
 
 pub(super) struct Reader<'a> {
     pub types: Types,
-    library: &'a Library,
-    ops: &'a OpTable,
-    layout: Layout,
-    pure_keys: FxHashMap<PureKey, u32>,
-    range_metadata: u32,
-    noundef_metadata: u32,
-    accuracy_metadata: u32,
+    pub library: &'a Library,
+    pub ops: &'a OpTable,
+    pub layout: Layout,
+    pub pure_keys: FxHashMap<PureKey, u32>,
+    pub range_metadata: u32,
+    pub noundef_metadata: u32,
+    pub accuracy_metadata: u32,
     // The rest is about the current function.
-    body: Body,
-    handles: Vec<Option<Handle>>,
-    values: FxHashMap<Handle, ValueId>,
-    blocks: FxHashMap<BlockHandle, u32>,
-    may_merge_calls: bool,
+    pub body: Body,
+    pub handles: Vec<Option<Handle>>,
+    pub values: FxHashMap<Handle, ValueId>,
+    pub blocks: FxHashMap<BlockHandle, u32>,
+    pub may_merge_calls: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -82,22 +82,23 @@ impl<'a> Reader<'a> {
                 self.body[value] = self.instruction(instruction, self.body[value].ty);
             }
         }
+        self.promise_float_classes(function);
         (std::mem::take(&mut self.body), std::mem::take(&mut self.handles))
     }
 
-    fn declare(&mut self, handle: Handle) -> ValueId {
+    pub(super) fn declare(&mut self, handle: Handle) -> ValueId {
         let inst = Inst::new(InstKind::External, self.types.read(handle.ty()), []);
         self.add(inst, Some(handle))
     }
 
-    fn add(&mut self, inst: Inst, handle: Option<Handle>) -> ValueId {
+    pub(super) fn add(&mut self, inst: Inst, handle: Option<Handle>) -> ValueId {
         let value = self.body.add(inst);
         self.handles.push(handle);
         self.values.extend(handle.map(|handle| (handle, value)));
         value
     }
 
-    fn value(&mut self, handle: Handle) -> ValueId {
+    pub(super) fn value(&mut self, handle: Handle) -> ValueId {
         if let Some(&known) = self.values.get(&handle) {
             return known;
         }
@@ -109,13 +110,17 @@ impl<'a> Reader<'a> {
         self.add(inst, Some(handle))
     }
 
-    fn operands(&mut self, instruction: Handle) -> Operands {
+    pub(super) fn operands(&mut self, instruction: Handle) -> Operands {
         let values = instruction.operands().filter(|operand| !operand.is(LLVMIsABasicBlock));
         values.map(|operand| self.value(operand)).collect()
     }
 
-    fn instruction(&mut self, instruction: Handle, ty: Type) -> Inst {
+    pub(super) fn instruction(&mut self, instruction: Handle, ty: Type) -> Inst {
         use LLVMOpcode::*;
+        if let Some(inst) = self.lane_op(instruction, ty).or_else(|| self.float_instruction(instruction, ty))
+        {
+            return inst;
+        }
         let opcode = instruction.opcode();
         let is_plain_access = || unsafe {
             LLVMGetVolatile(instruction.0) == 0
@@ -149,7 +154,7 @@ impl<'a> Reader<'a> {
         inst
     }
 
-    fn phi(&mut self, phi: Handle, ty: Type) -> Inst {
+    pub(super) fn phi(&mut self, phi: Handle, ty: Type) -> Inst {
         let mut incoming: SmallVec<[(u32, Handle); 4]> =
             phi.incoming().map(|(from, it)| (self.blocks[&from], it)).collect();
         incoming.sort_by_key(|&(block, _)| block);
@@ -158,7 +163,7 @@ impl<'a> Reader<'a> {
         Inst::new(kind, ty, incoming.into_iter().map(|(_, value)| self.value(value)))
     }
 
-    fn pure(&mut self, instruction: Handle, ty: Type) -> Inst {
+    pub(super) fn pure(&mut self, instruction: Handle, ty: Type) -> Inst {
         if let Some(op) = self.defined_op(instruction, ty) {
             return op;
         }
@@ -170,7 +175,7 @@ impl<'a> Reader<'a> {
         inst
     }
 
-    fn pure_kind(&mut self, instruction: Handle) -> InstKind {
+    pub(super) fn pure_kind(&mut self, instruction: Handle) -> InstKind {
         use LLVMOpcode::*;
         let (raw, opcode) = (instruction.0, instruction.opcode());
         let mut key: PureKey = smallvec::smallvec![opcode as u64, flags::fast_math(instruction).into()];
@@ -193,31 +198,7 @@ impl<'a> Reader<'a> {
         InstKind::Pure(*self.pure_keys.entry(key).or_insert(next))
     }
 
-    fn defined_op(&mut self, instruction: Handle, ty: Type) -> Option<Inst> {
-        let (entry, swapped) = match instruction.opcode() {
-            LLVMOpcode::LLVMFCmp => {
-                self.ops.of_float_predicate(unsafe { LLVMGetFCmpPredicate(instruction.0) })?
-            }
-            LLVMOpcode::LLVMICmp => self.ops.of_predicate(unsafe { LLVMGetICmpPredicate(instruction.0) })?,
-            opcode => (self.ops.of_form(Form::Instruction(opcode))?, false),
-        };
-        let says_more = match entry.is_fast_math {
-            true => !unsafe { LLVMGetMetadata(instruction.0, self.accuracy_metadata) }.is_null(),
-            false => flags::fast_math(instruction) != 0,
-        };
-        let mut operands = match instruction.opcode() {
-            _ if says_more => return None,
-            LLVMOpcode::LLVMGetElementPtr if ty.scalar != Scalar::Pointer => return None,
-            LLVMOpcode::LLVMGetElementPtr => self.base_and_offset(instruction)?,
-            _ => self.operands(instruction),
-        };
-        if swapped {
-            operands.reverse();
-        }
-        self.body.typed_op(self.library, entry.op, entry.read_flags(flags::get(instruction)), ty, &operands)
-    }
-
-    fn base_and_offset(&mut self, gep: Handle) -> Option<Operands> {
+    pub(super) fn base_and_offset(&mut self, gep: Handle) -> Option<Operands> {
         let offset = match self.layout.constant_offset(gep) {
             Some(offset) => constants::make(&self.types, (offset as u64).into(), Scalar::Int(64).into()),
             None => self.layout.counts_bytes(gep).then(|| gep.operand(1))?,
@@ -225,16 +206,7 @@ impl<'a> Reader<'a> {
         Some(smallvec::smallvec![self.value(gep.operand(0)), self.value(offset)])
     }
 
-    /// The op that a field of a `with.overflow` intrinsic's result is.
-    fn checked_field(&mut self, extract: Handle, ty: Type) -> Option<Inst> {
-        let call = (extract.opcode() == LLVMOpcode::LLVMExtractValue).then(|| extract.operand(0))?;
-        let fields =
-            self.ops.checked_fields(call.is(LLVMIsACallInst).then(|| Call::new(call).intrinsic())?)?;
-        let operands = [0, 1].map(|index| self.value(call.operand(index)));
-        self.body.typed_op(self.library, fields[extract.indices()[0] as usize], 0, ty, &operands)
-    }
-
-    fn call(&mut self, instruction: Handle, ty: Type) -> Inst {
+    pub(super) fn call(&mut self, instruction: Handle, ty: Type) -> Inst {
         let call = Call::new(instruction);
         if call.is_assumption() {
             return Inst::new(InstKind::Assume, ty, [self.value(instruction.operand(0))]);
@@ -261,18 +233,7 @@ impl<'a> Reader<'a> {
         inst
     }
 
-    fn intrinsic_op(&mut self, instruction: Handle, call: Call, ty: Type) -> Option<Inst> {
-        let entry = self.ops.of_form(Form::Intrinsic(call.intrinsic()))?;
-        let flag = match entry.has_flag_argument() {
-            true => constants::integer(instruction.operand(entry.arity as u32))? as Flags,
-            false => flags::fast_math(instruction),
-        };
-        let operands: Operands =
-            instruction.operands().take(entry.arity).map(|operand| self.value(operand)).collect();
-        self.body.typed_op(self.library, entry.op, entry.read_flags(flag), ty, &operands)
-    }
-
-    fn read_metadata(&self, instruction: Handle, inst: &mut Inst) {
+    pub(super) fn read_metadata(&self, instruction: Handle, inst: &mut Inst) {
         let node = |kind| Handle::new(unsafe { LLVMGetMetadata(instruction.0, kind) });
         if node(self.noundef_metadata).is_some() {
             inst.promise().defined = true;

@@ -56,7 +56,10 @@ impl Writer<'_> {
         self.handles[value.index()].unwrap_or_else(|| match inst.kind {
             InstKind::Constant(bits) => constants::make(self.types, bits, inst.ty),
             InstKind::Null => Handle(unsafe { LLVMConstPointerNull(self.types.write(inst.ty)) }),
-            _ => self.poison(inst.ty),
+            _ => match inst.lanes() {
+                Some(lanes) => constants::make_lanes(self.types, lanes, inst.ty),
+                None => self.poison(inst.ty),
+            },
         })
     }
 
@@ -102,7 +105,9 @@ impl Writer<'_> {
                     )
                 };
                 let mut operands: SmallVec<[ValueId; 4]> = body.operands(value).collect();
-                let is_constant = |operand: &ValueId| matches!(body[*operand].kind, InstKind::Constant(_));
+                let is_constant = |operand: &ValueId| {
+                    matches!(body[*operand].kind, InstKind::Constant(_)) || body[*operand].lanes().is_some()
+                };
                 let may_swap = entry.is_some_and(|entry| {
                     entry.is_commutative || matches!(entry.form, Form::Compare(..) | Form::FloatCompare(..))
                 });
@@ -117,9 +122,10 @@ impl Writer<'_> {
                     })
                 };
                 stand_ins.extend(operands.iter().map(stand_in));
-                let handle = match entry {
-                    Some(entry) => self.maker.op(entry, inst, &stand_ins[first..], swapped),
-                    None => self.maker.step(inst, &stand_ins[first..]),
+                let handle = match (entry, inst.kind) {
+                    (Some(entry), _) => self.maker.op(entry, inst, &stand_ins[first..], swapped),
+                    (_, InstKind::Lanes(op)) => self.maker.lane_op(op, body, inst, &stand_ins[first..]),
+                    _ => self.maker.step(inst, &stand_ins[first..]),
                 };
                 let location = if is_hoisted {
                     std::ptr::null_mut()

@@ -68,6 +68,7 @@ impl Facts {
             Fact::SignedMin => self.smin as u128 & mask(width),
             Fact::SignedMax => self.smax as u128 & mask(width),
             Fact::NeverPoison => self.never_poison.into(),
+            _ => 0,
         }
     }
 

@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 
 use super::DirectedRule;
 use super::matching::{Bound, Match};
-use super::program::Program;
 use crate::analysis::{Facts, OpAnalysis, narrow_index};
+use crate::program::Program;
 
 /// Facts come from at most this many levels of ops.
 const FACT_DEPTH: usize = 4;

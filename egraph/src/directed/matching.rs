@@ -3,8 +3,8 @@
 use egret_rules::{Expr, ExprKind, Input, InstKind, Library, Scalar, StepKind, Term, TermKind, ValueId};
 use smallvec::{SmallVec, smallvec};
 
-use super::program::Program;
 use super::{DirectedRule, instruction_of};
+use crate::program::Program;
 
 /// The steps of a match lie within this many instructions.
 const MAX_SPAN: usize = 64;
@@ -84,7 +84,7 @@ impl<'a> Search<'_, 'a> {
     /// can tell the difference. It may trap, since nothing could then be seen of the steps.
     fn is_transparent(&self, value: ValueId) -> bool {
         match self.program.body[value].kind {
-            InstKind::Op(_) | InstKind::Pure(_) | InstKind::Assume => true,
+            InstKind::Op(_) | InstKind::Pure(_) | InstKind::Lanes(_) | InstKind::Assume => true,
             InstKind::Load => !self.rule.writes(),
             _ => false,
         }

@@ -8,7 +8,6 @@
 mod instance;
 mod matching;
 mod plan;
-mod program;
 
 use egret_rules::{Body, InstKind, Library, ProvedRule, Reference, StepKind, Term, TermKind, ValueId};
 use rustc_hash::FxHashMap;
@@ -16,10 +15,10 @@ use smallvec::SmallVec;
 
 use crate::analysis::OpAnalysis;
 use crate::edit::{Flow, Strategy, remove_dead};
+use crate::program::Program;
 use crate::stats::Stats;
 use instance::Instance;
 use plan::Plan;
-use program::Program;
 
 /// A function takes this many rewrites for each instruction that it starts with, so any rules end.
 const REWRITES_PER_INSTRUCTION: usize = 8;

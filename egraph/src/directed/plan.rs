@@ -11,8 +11,8 @@ use smallvec::SmallVec;
 
 use super::instance::Instance;
 use super::instruction_of;
-use super::program::Program;
 use crate::edit::Strategy;
+use crate::program::Program;
 
 /// At most this many instructions are counted as dying with a match.
 const MAX_DYING: usize = 256;

@@ -150,7 +150,9 @@ fn keep_shared_promises(editor: &mut Editor, kept: ValueId, gone: ValueId) {
     editor.body.merges.push((kept, gone));
     let (defined, range) =
         editor.body[gone].promises.as_ref().map_or((false, None), |it| (it.defined, it.range));
+    let classes = editor.body[gone].promises.as_ref().map_or(0, |it| it.excluded_classes);
     if let Some(promises) = &mut editor.body[kept].promises {
+        promises.excluded_classes &= classes;
         promises.defined &= defined;
         promises.range = promises.range.filter(|_| promises.range == range);
     }

@@ -173,12 +173,10 @@ impl<'a> Checker<'a> {
                 argument.error("a fact is about a variable of a rule's left side that is no constant")
             );
         };
-        if fact == Fact::NeverPoison {
-            self.slots.unify(form, sort, BOOL)?;
-        } else {
+        if fact != Fact::NeverPoison {
             self.slots.restrict(argument, self.variables[number].sort, Kinds::INTEGER)?;
-            self.slots.unify(form, sort, self.variables[number].sort)?;
         }
+        self.slots.unify(form, sort, fact.sort(self.variables[number].sort))?;
         Ok(ExprKind::Input(Input::Fact(fact, number)))
     }
 

@@ -74,7 +74,7 @@ impl<'a> Side<'a> {
         let mut facts = Vec::new();
         for (fact, number) in rule.facts() {
             let variable = &rule.variables[number];
-            let ty = if fact == Fact::NeverPoison { Scalar::BOOL } else { variable.sort.resolve(types) };
+            let ty = fact.sort(variable.sort).resolve(types);
             facts.push(((fact, number), parameter(format!("({} {})", fact.name(), variable.name), ty)?));
         }
         Some(Self { rule, library, types, builder, variables, facts })

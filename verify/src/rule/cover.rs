@@ -230,9 +230,13 @@ impl<'a> Pair<'a> {
                     _ => None,
                 };
                 let declared = &self.general.variables()[variable];
-                let is_truth =
-                    declared.kind == VariableKind::Flag || matches!(input, Input::Fact(Fact::NeverPoison, _));
-                let width = if is_truth { 1 } else { declared.sort.resolve(&general_types).width() };
+                let sort =
+                    if let Input::Fact(fact, _) = input { fact.sort(declared.sort) } else { declared.sort };
+                let width = if declared.kind == VariableKind::Flag {
+                    1
+                } else {
+                    sort.resolve(&general_types).width()
+                };
                 known.unwrap_or_else(|| terms.unknown(&format!("{input:?}"), crate::term::plain(width), &[]))
             })
         };

@@ -47,8 +47,7 @@ impl Instance<'_> {
         let choice = |(position, sort)| value(&format!("choice of term {position}"), sort, false);
         let choices = self.rule.choices(self.library).into_iter().map(choice).collect();
         let fact = |(fact, variable): (Fact, usize)| {
-            let sort =
-                if fact == Fact::NeverPoison { Sort::Fixed(Scalar::BOOL) } else { declared[variable].sort };
+            let sort = fact.sort(declared[variable].sort);
             value(&format!("({} {})", fact.name(), declared[variable].name), sort, false).bits
         };
         Assignment { variables, choices, facts: self.rule.facts().into_iter().map(fact).collect() }

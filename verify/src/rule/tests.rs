@@ -1,6 +1,6 @@
 //! A problem whose widths are masks says, at each choice of widths, what the plain one does.
 
-use egret_rules::{Assignment, Domain, Fact, Primitive, Scalar, Value, VariableKind, mask};
+use egret_rules::{Assignment, Domain, Primitive, Scalar, Value, VariableKind, mask};
 
 use super::instance::{Instance, Question};
 use super::masks::{Masks, stand_ins};
@@ -108,7 +108,7 @@ fn the_librarys_rules_are_carried_faithfully() {
         let facts = rule
             .facts()
             .into_iter()
-            .map(|(it, of)| if it == Fact::NeverPoison { Scalar::BOOL } else { type_of(of) });
+            .map(|(it, of)| it.sort(egret_rules::Sort::Fixed(type_of(of))).resolve(&[]));
         let assignment = Assignment {
             variables: variables.map(|(scalar, may_be_poison)| value(scalar, may_be_poison)).collect(),
             facts: facts.map(|scalar| value(scalar, false).bits).collect(),

@@ -47,8 +47,7 @@ fn is_well_typed(library: &Library, rule: &Rule, types: &[Scalar]) -> bool {
 /// The width of each variable, fact and choice, and whether it may be poison.
 fn slots(library: &Library, rule: &Rule, types: &[Scalar]) -> Vec<(u32, bool)> {
     let (variables, width) = (rule.variables(), |sort: Sort| sort.resolve(types).width());
-    let fact =
-        |(fact, of): (Fact, usize)| if fact == Fact::NeverPoison { 1 } else { width(variables[of].sort) };
+    let fact = |(fact, of): (Fact, usize)| width(fact.sort(variables[of].sort));
     let others =
         rule.facts().into_iter().map(fact).chain(rule.choices(library).into_iter().map(|it| width(it.1)));
     variables

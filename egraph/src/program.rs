@@ -1,4 +1,4 @@
-//! A function under directed rewriting: the block being read, and how many uses each value has.
+//! A function that is rewritten in place: the block being read, and how many uses each value has.
 
 use egret_rules::{Body, Inst, InstKind, Type, ValueId};
 use rustc_hash::FxHashMap;
@@ -13,7 +13,7 @@ struct Slot {
     maybe_undef: bool,
 }
 
-pub(super) struct Program<'a> {
+pub(crate) struct Program<'a> {
     pub body: &'a mut Body,
     block: u32,
     /// What is still to be read of the block, last first. The block itself lists the rest.
