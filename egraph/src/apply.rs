@@ -1,4 +1,7 @@
 //! Checks a match's types and guards, and adds its right side.
+//!
+//! A proof is about one lane, so where a matched constant differs from lane to lane, the guards and
+//! the right side's constants are worked out for each.
 
 use egg::Id;
 use egret_rules::{Concrete, Expr, Field, Flags, Input, Relation, Scalar, Term, TermKind, Type, mask};
@@ -9,58 +12,47 @@ use crate::graph::Graph;
 use crate::matcher::CompiledRule;
 use crate::node::{Head, Node};
 
+/// Why a left side that fits in shape does not apply.
+#[derive(Clone, Copy)]
+pub(crate) enum Refusal {
+    /// Its types are not the rule's.
+    Types,
+    /// The proof does not cover this type.
+    Unproved(Scalar),
+    /// The guard of this number does not hold.
+    Guard(usize),
+    /// The right side is ill typed, or not the same at both widths of an index.
+    RightSide,
+}
+
+/// The right side's constants and flags in one lane, in the order of its terms.
+type Row = SmallVec<[u128; 8]>;
+
 /// Applies `rule` to the classes in `registers`. Returns whether the graph learnt something.
 pub(crate) fn apply(graph: &mut Graph, rule: &CompiledRule, registers: &[(Id, Flags)], exact: bool) -> bool {
-    let (root, root_flags) = registers[0];
-    let Some(types) = bind_types(graph, rule, registers) else { return false };
-    let narrow_types = Scalar::with_narrow_index(&types);
-    let shape = graph.class(root).ty.shape;
-    let mut instance =
-        Instance { rule, registers, types, narrow_types, shape, exact, values: SmallVec::new() };
-    let (right, guards) = (rule.proved.rule().right(), rule.proved.rule().guards());
-    if !guards.iter().all(|guard| instance.evaluate(graph, guard) == Some(1))
-        || !right.is_well_typed(graph.library, &instance.types)
-        || instance.compute(graph, right).is_none()
-    {
-        return false;
-    }
-    instance.values.reverse();
-    let result = instance.build(graph, right);
+    let Ok(instance) = Instance::new(graph, rule, registers) else { return false };
+    let Ok(rows) = instance.rows(graph) else { return false };
+    let ((root, root_flags), right) = (registers[0], rule.proved.rule().right());
+    let mut step = graph.trail.as_ref().map(|trail| trail.prepare(graph, &instance));
+    let exact = exact && !instance.has_poison_lanes(graph);
+    let mut builder =
+        Builder { instance: &instance, rows, next: 0, exact, detours: step.as_mut().map(|it| &mut it.needs) };
+    let result = builder.build(graph, right);
     let is_literal = graph.class(result).literal.is_some();
     let collapses = is_literal || matches!(right.kind, TermKind::Variable(_));
     if collapses && graph.find(result) != graph.find(root) {
         hide_root(graph, rule.terms[0], root_flags, registers);
     }
-    if instance.exact && rule.proved.proof().relation == Relation::Equal && !is_literal {
-        graph.union(root, result)
-    } else if collapses {
-        graph.add_shortcut(root, result)
-    } else {
-        graph.add_edge(root, result)
+    let is_equal = builder.exact && rule.proved.proof().relation == Relation::Equal && !is_literal;
+    let is_new = match (is_equal, collapses) {
+        (true, _) => graph.union(root, result),
+        (_, true) => graph.add_shortcut(root, result),
+        _ => graph.add_edge(root, result),
+    };
+    if let (Some(trail), Some(step), true) = (&mut graph.trail, step, is_new) {
+        trail.add_step(step, result, is_equal);
     }
-}
-
-/// The rule's types, if the match is well typed and within the scope of the proof.
-fn bind_types(
-    graph: &Graph,
-    rule: &CompiledRule,
-    registers: &[(Id, Flags)],
-) -> Option<SmallVec<[Scalar; 4]>> {
-    let kinds = rule.proved.rule().type_variables();
-    let mut bound: SmallVec<[Option<Scalar>; 4]> = smallvec::smallvec![None; kinds.len()];
-    for (term, &(class, _)) in rule.terms.iter().zip(registers) {
-        if !term.sort.bind(graph.class(class).ty.scalar, &mut bound) {
-            return None;
-        }
-    }
-    let scope = rule.proved.proof().scope;
-    // No op in the graph looks into a float, so it is as good as opaque.
-    let seen = |ty: Scalar| if ty.format().is_some() { Scalar::Opaque(0) } else { ty };
-    bound
-        .iter()
-        .zip(kinds)
-        .map(|(ty, kinds)| ty.filter(|&ty| kinds.admits(seen(ty)) && scope.contains(seen(ty))))
-        .collect()
+    is_new
 }
 
 /// An op that equals a part of itself would close a cycle that matches without end, to no use.
@@ -75,77 +67,187 @@ fn hide_root(graph: &mut Graph, pattern: &Term, flags: Flags, registers: &[(Id, 
     });
 }
 
-struct Instance<'a> {
-    rule: &'a CompiledRule<'a>,
-    registers: &'a [(Id, Flags)],
-    types: SmallVec<[Scalar; 4]>,
+/// A match at types that the proof covers.
+pub(crate) struct Instance<'a> {
+    pub rule: &'a CompiledRule<'a>,
+    pub registers: &'a [(Id, Flags)],
+    pub types: SmallVec<[Scalar; 4]>,
     /// The types with an index at 32 bits, if there is one.
     narrow_types: Option<Vec<Scalar>>,
-    shape: u32,
-    exact: bool,
-    /// The right side's constants and flags. They are computed before the graph changes, so that
-    /// they rest on the same facts as the guards.
-    values: SmallVec<[u128; 8]>,
 }
 
-impl Instance<'_> {
+/// A lane, and the one that stands in for a constant which is poison there.
+#[derive(Clone, Copy, Default)]
+struct Lane {
+    own: usize,
+    spare: usize,
+}
+
+impl<'a> Instance<'a> {
+    pub fn new(
+        graph: &Graph,
+        rule: &'a CompiledRule<'a>,
+        registers: &'a [(Id, Flags)],
+    ) -> Result<Self, Refusal> {
+        let kinds = rule.proved.rule().type_variables();
+        let mut bound: SmallVec<[Option<Scalar>; 4]> = smallvec::smallvec![None; kinds.len()];
+        for (term, &(class, _)) in rule.terms.iter().zip(registers) {
+            if !term.sort.bind(graph.class(class).ty.scalar, &mut bound) {
+                return Err(Refusal::Types);
+            }
+        }
+        // No op in the graph looks into a float, so it is as good as opaque.
+        let seen = |ty: Scalar| if ty.format().is_some() { Scalar::Opaque(0) } else { ty };
+        let types = bound.iter().zip(kinds).map(|(ty, kinds)| {
+            let ty = ty.filter(|&ty| kinds.admits(seen(ty))).ok_or(Refusal::Types)?;
+            if rule.proved.proof().scope.contains(seen(ty)) { Ok(ty) } else { Err(Refusal::Unproved(ty)) }
+        });
+        let types: SmallVec<[Scalar; 4]> = types.collect::<Result<_, _>>()?;
+        Ok(Self { rule, registers, narrow_types: Scalar::with_narrow_index(&types), types })
+    }
+
+    /// The matched constants that are no splats.
+    fn vectors<'g>(&self, graph: &'g Graph) -> impl Iterator<Item = &'g [Option<u128>]> {
+        let constants = self
+            .rule
+            .terms
+            .iter()
+            .zip(self.registers)
+            .filter(|(term, _)| matches!(term.kind, TermKind::Constant(_)));
+        constants.take_while(|_| graph.has_vectors()).filter_map(|(_, &(class, _))| graph.lanes(class))
+    }
+
+    fn has_poison_lanes(&self, graph: &Graph) -> bool {
+        self.vectors(graph).any(|lanes| lanes.contains(&None))
+    }
+
+    /// One row, or one for each lane. They are computed before the graph changes, so that they rest
+    /// on the same facts as the guards.
+    pub fn rows(&self, graph: &Graph) -> Result<SmallVec<[Row; 1]>, Refusal> {
+        let Some(count) = self.vectors(graph).next().map(<[_]>::len) else {
+            return Ok(smallvec::smallvec![self.row(graph, Lane::default())?]);
+        };
+        let is_whole = |&lane: &usize| self.vectors(graph).all(|lanes| lanes[lane].is_some());
+        let spare = (0..count).find(is_whole).ok_or(Refusal::Types)?;
+        let row = |own| match self.row(graph, Lane { own, spare }) {
+            Err(_) if !is_whole(&own) && self.passes_poison_on(graph) => {
+                self.row(graph, Lane { own: spare, spare })
+            }
+            row => row,
+        };
+        (0..count).map(row).collect()
+    }
+
+    /// Whether a lane with a poison constant is poison on the left, and harmless whatever it is on the right.
+    fn passes_poison_on(&self, graph: &Graph) -> bool {
+        let has = |side: &Term, test: fn(&egret_rules::OpDef) -> bool| {
+            side.any(&|term| matches!(term.kind, TermKind::Op { op, .. } if test(graph.library.op(op))))
+        };
+        let rule = self.rule.proved.rule();
+        !has(rule.left(), |op| op.is_lazy()) && !has(rule.right(), |op| op.undefined().is_some())
+    }
+
+    fn row(&self, graph: &Graph, lane: Lane) -> Result<Row, Refusal> {
+        let (rule, mut row) = (self.rule.proved.rule(), Row::new());
+        if let Some(failed) =
+            rule.guards().iter().position(|guard| self.evaluate(graph, guard, lane) != Some(1))
+        {
+            return Err(Refusal::Guard(failed));
+        }
+        let is_well_typed = rule.right().is_well_typed(graph.library, &self.types);
+        is_well_typed
+            .then(|| self.compute(graph, rule.right(), lane, &mut row))
+            .flatten()
+            .ok_or(Refusal::RightSide)?;
+        Ok(row)
+    }
+
     /// `None` if the two widths of an index disagree.
-    fn evaluate(&self, graph: &Graph, expr: &Expr) -> Option<u128> {
-        let wide = self.evaluate_at(graph, expr, &self.types, false);
+    fn evaluate(&self, graph: &Graph, expr: &Expr, lane: Lane) -> Option<u128> {
+        let wide = self.evaluate_at(graph, expr, lane, &self.types, false);
         let Some(narrow_types) = &self.narrow_types else { return Some(wide) };
-        let narrow = self.evaluate_at(graph, expr, narrow_types, true);
+        let narrow = self.evaluate_at(graph, expr, lane, narrow_types, true);
         (wide & mask(expr.sort.resolve(narrow_types).width()) == narrow).then_some(wide)
     }
 
-    fn evaluate_at(&self, graph: &Graph, expr: &Expr, types: &[Scalar], narrow: bool) -> u128 {
+    fn evaluate_at(&self, graph: &Graph, expr: &Expr, lane: Lane, types: &[Scalar], narrow: bool) -> u128 {
         expr.evaluate(&mut Concrete, types, Field::Bits, &|_, input, _| {
             let (Input::Variable(variable) | Input::Fact(_, variable)) = input else {
                 unreachable!("only a definition has other inputs")
             };
             let (register, flag) = self.rule.variables[variable];
-            let (class, flags) = self.registers[usize::from(register)];
-            let class = graph.class(class);
+            let (id, flags) = self.registers[usize::from(register)];
+            let class = graph.class(id);
             let width = if narrow { class.ty.scalar.narrow() } else { class.ty.scalar }.width();
-            match input {
-                Input::Fact(fact, _) if narrow => {
+            match (input, class.literal) {
+                (Input::Fact(fact, _), _) if narrow => {
                     narrow_index(&class.facts, class.ty.scalar).read(fact, width)
                 }
-                Input::Fact(fact, _) => class.facts.read(fact, width),
+                (Input::Fact(fact, _), _) => class.facts.read(fact, width),
                 _ if flag != 0 => (flags & flag != 0).into(),
+                (_, Some(Head::Lanes(_))) => {
+                    graph.lanes(id).and_then(|it| it[lane.own].or(it[lane.spare])).unwrap_or(0)
+                }
                 _ => class.facts.ones & mask(width),
             }
         })
     }
 
-    fn compute(&mut self, graph: &Graph, term: &Term) -> Option<()> {
+    fn compute(&self, graph: &Graph, term: &Term, lane: Lane, row: &mut Row) -> Option<()> {
         match &term.kind {
-            TermKind::Constant(expr) => self.values.push(self.evaluate(graph, expr)?),
+            TermKind::Constant(expr) => row.push(self.evaluate(graph, expr, lane)?),
             TermKind::Op { flags, operands, .. } => {
-                let set = |all, (flag, set): &(usize, Expr)| Some(all | self.evaluate(graph, set)? << flag);
-                self.values.push(flags.iter().try_fold(0, set)?);
-                operands.iter().try_for_each(|operand| self.compute(graph, operand))?;
+                let set =
+                    |all, (flag, set): &(usize, Expr)| Some(all | self.evaluate(graph, set, lane)? << flag);
+                row.push(flags.iter().try_fold(0, set)?);
+                operands.iter().try_for_each(|operand| self.compute(graph, operand, lane, row))?;
             }
             _ => {}
         }
         Some(())
     }
+}
+
+struct Builder<'a> {
+    instance: &'a Instance<'a>,
+    rows: SmallVec<[Row; 1]>,
+    /// The next position in a row.
+    next: usize,
+    /// Whether what is built is the right side itself, and not a refinement of it.
+    exact: bool,
+    /// The shortcuts that were taken, if anyone is to be told.
+    detours: Option<&'a mut Vec<(Id, Id)>>,
+}
+
+impl Builder<'_> {
+    fn column(&mut self) -> SmallVec<[u128; 4]> {
+        self.next += 1;
+        self.rows.iter().map(|row| row[self.next - 1]).collect()
+    }
 
     fn build(&mut self, graph: &mut Graph, term: &Term) -> Id {
-        let ty = Type { scalar: term.sort.resolve(&self.types), shape: self.shape };
-        let mut next_value = || self.values.pop().expect("`compute` visits the same terms");
+        let Instance { rule, registers, types, .. } = self.instance;
+        let ty = Type { scalar: term.sort.resolve(types), shape: graph.class(registers[0].0).ty.shape };
         let class = match &term.kind {
-            TermKind::Variable(variable) => self.registers[usize::from(self.rule.variables[*variable].0)].0,
-            TermKind::Constant(_) => graph.add(Node::leaf(Head::constant(next_value()), ty)),
+            TermKind::Variable(variable) => registers[usize::from(rule.variables[*variable].0)].0,
+            TermKind::Constant(_) => {
+                graph.add_constant(&self.column().into_iter().map(Some).collect::<SmallVec<[_; 4]>>(), ty)
+            }
             TermKind::Poison => graph.add(Node::leaf(Head::Poison, ty)),
             TermKind::Sequence(_) | TermKind::Step(..) => unreachable!("a sequence is applied in place"),
             TermKind::Op { op, operands, .. } => {
-                let head = Head::Op(*op, next_value() as Flags, None);
+                let by_lane = self.column();
+                let flags = by_lane.iter().fold(u128::MAX, |all, flags| all & flags);
+                self.exact &= by_lane.iter().all(|&own| own == flags);
                 let children = operands.iter().map(|operand| self.build(graph, operand)).collect();
-                graph.add(Node { head, ty, children })
+                graph.add(Node { head: Head::Op(*op, flags as Flags, None), ty, children })
             }
         };
         let simplest = graph.simplest(class);
-        self.exact &= simplest == graph.find(class);
+        if simplest != graph.find(class) {
+            self.exact = false;
+            self.detours.iter_mut().for_each(|detours| detours.push((class, simplest)));
+        }
         simplest
     }
 }

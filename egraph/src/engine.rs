@@ -2,22 +2,28 @@
 
 use std::time::Instant;
 
-use egret_rules::{Body, Library, ProvedRule};
+use egret_rules::{Body, Inst, Library, ProvedRule, ValueId};
+use rustc_hash::FxHashSet;
 
 use crate::analysis::OpAnalysis;
 use crate::cost::{CostModel, Host, Size};
 use crate::directed::{Directed, Rewriter};
-use crate::edit::{Editor, Flow, Strategy, number_values, place, remove_dead};
+use crate::edit::{Editor, Flow, Saturated, Strategy, number_values, place, remove_dead};
+use crate::explain::{Inquest, Questions};
 use crate::extract::{Extractor, Greedy};
 use crate::graph::Graph;
 use crate::import::import;
 use crate::saturate::{Limits, Matchers, saturate};
+use crate::search::{self, Findings};
 use crate::stats::{Stats, Stop};
-use crate::{control, lanes, memory};
+use crate::{control, demand, lanes, memory};
 
 /// Placement can show two leaves to be one value, which opens new matches, or shrink a function
 /// that was too large for its budget. It is then saturated again, up to this many times in all.
-const MAX_PASSES: usize = 3;
+const MAX_PASSES: usize = 4;
+
+/// A function with fewer instructions goes round again whenever it has shrunk, since that costs little.
+const SMALL: usize = 64;
 
 /// Compiled rules and a strategy. Threads share one.
 pub struct Engine<'a> {
@@ -28,6 +34,10 @@ pub struct Engine<'a> {
     pub(crate) limits: Limits,
     costs: &'a dyn CostModel,
     extractor: &'a dyn Extractor,
+    rules: Vec<ProvedRule<'a>>,
+    /// `None` if rules alone are to simplify terms.
+    findings: Option<Findings>,
+    questions: Option<(Questions, Inquest<'a>)>,
 }
 
 impl<'a> Engine<'a> {
@@ -45,6 +55,9 @@ impl<'a> Engine<'a> {
             limits: Limits::default(),
             costs: &Size,
             extractor: &Greedy,
+            rules: rules.to_vec(),
+            findings: Some(Findings::default()),
+            questions: None,
         }
     }
 
@@ -63,6 +76,24 @@ impl<'a> Engine<'a> {
         Self { extractor, ..self }
     }
 
+    /// Leaves terms to the rules: no demanded bits, no conditions, and no search for smaller terms.
+    pub fn without_search(self) -> Self {
+        Self { findings: None, ..self }
+    }
+
+    /// Asks for [`Stats::remarks`].
+    pub fn with_questions(self, questions: Questions) -> Self {
+        let asked = questions.why_not.iter().filter_map(|&number| Some((number, *self.rules.get(number)?)));
+        let inquest =
+            Inquest::new(self.library, asked.filter(|(_, proved)| !proved.rule().is_directed(self.library)));
+        Self { questions: Some((questions, inquest)), ..self }
+    }
+
+    /// Whether a reader should fill in [`Body::names`].
+    pub fn needs_names(&self) -> bool {
+        self.questions.is_some()
+    }
+
     /// The definitions that functions must be read with.
     pub fn library(&self) -> &'a Library {
         self.library
@@ -75,62 +106,146 @@ impl<'a> Engine<'a> {
 
     /// Returns a function that refines `body`, if it finds one that is cheaper, or that a directed
     /// rule asks for and is no dearer.
-    pub fn optimise(&self, mut body: Body, host: &dyn Host) -> (Option<Body>, Stats) {
+    pub fn optimise(&self, body: Body, host: &dyn Host) -> (Option<Body>, Stats) {
         let start = Instant::now();
         let strategy = Strategy { library: self.library, costs: self.costs, extractor: self.extractor, host };
         let total_cost = |body: &Body| body.listed().map(|value| strategy.cost_of(&body[value])).sum::<f64>();
-        let cost_before = total_cost(&body);
-        let mut stats = Stats { before: body.size(), ..Stats::default() };
-        let mut worst_stop = Stop::Saturated;
+        let (cost_before, journal) = (total_cost(&body), self.questions.as_ref().map(|_| Box::default()));
+        let stats = Stats { before: body.size(), journal, ..Stats::default() };
         let mut rewriter = Rewriter::new(&self.directed, &self.analyses, strategy, stats.before);
-        if !body.blocks.is_empty() {
-            let mut flow = Flow::new(&body);
-            remove_dead(&mut body, &flow);
-            // Directed rules see the function as it was written, and again after each change.
-            rewriter.run(&mut body, &mut flow, &mut stats);
-            let mut editor = Editor::new(&mut body, &flow);
-            number_values(&mut editor, self.library);
-            editor.finish();
-            rewriter.run(&mut body, &mut flow, &mut stats);
-            restructure(&mut body, &mut flow, strategy, &mut stats);
-            for _ in 0..MAX_PASSES {
-                let size = body.size();
-                let (stop, found_more) = self.pass(&mut body, &flow, strategy, &mut stats);
-                worst_stop = worst_stop.max(stop);
-                let has_more_room = stop == Stop::NodeLimit && body.size() < size;
-                let rewrote = rewriter.run(&mut body, &mut flow, &mut stats)
-                    | restructure(&mut body, &mut flow, strategy, &mut stats);
-                if !rewrote && !found_more && !has_more_room {
-                    break;
-                }
+        let (body, mut stats, stop) = match body.blocks.is_empty() {
+            true => (body, stats, Stop::Saturated),
+            false => {
+                Run { engine: self, strategy, flow: Flow::new(&body), body, stats }.finish(&mut rewriter)
             }
-        }
+        };
         let cost = total_cost(&body);
-        let improved = (cost < cost_before || cost == cost_before && rewriter.has_fired()).then_some(body);
-        stats.stops.insert(worst_stop, 1);
-        stats.improved = improved.is_some().into();
-        stats.after = improved.as_ref().map_or(stats.before, Body::size);
-        stats.placement_time = start.elapsed().saturating_sub(stats.saturation_time);
-        (improved, stats)
-    }
-
-    fn pass(&self, body: &mut Body, flow: &Flow, strategy: Strategy, stats: &mut Stats) -> (Stop, bool) {
-        let start = Instant::now();
-        let mut graph = Graph::new(self.library, &self.analyses);
-        let classes = import(&mut graph, body, flow.dominators.preorder());
-        let stop = saturate(&mut graph, &self.matchers, self.limits, stats);
-        stats.nodes += graph.size();
-        stats.edges += graph.edge_count;
-        stats.saturation_time += start.elapsed();
-        let mut editor = Editor::new(body, flow);
-        let found_more = place(&mut editor, &graph, &classes, strategy);
-        editor.finish();
-        (stop, found_more)
+        let is_kept = cost < cost_before || cost == cost_before && rewriter.has_fired();
+        if let (Some(journal), Some((questions, _))) = (stats.journal.take(), &self.questions) {
+            stats.remarks = journal.remarks("f", questions, is_kept);
+        }
+        stats.stops.insert(stop, 1);
+        stats.improved = is_kept.into();
+        stats.after = if is_kept { body.size() } else { stats.before };
+        stats.placement_time = start.elapsed().saturating_sub(stats.saturation_time + stats.search_time);
+        (is_kept.then_some(body), stats)
     }
 }
 
-/// The changes that no rule can state, since they span lanes, objects or blocks.
-fn restructure(body: &mut Body, flow: &mut Flow, strategy: Strategy, stats: &mut Stats) -> bool {
-    let passes = [lanes::simplify, memory::simplify, control::simplify];
-    passes.iter().fold(false, |changed, simplify| simplify(body, flow, strategy, stats) | changed)
+/// One function on its way through the stages.
+struct Run<'a> {
+    engine: &'a Engine<'a>,
+    strategy: Strategy<'a>,
+    body: Body,
+    flow: Flow,
+    stats: Stats,
+}
+
+impl Run<'_> {
+    fn finish(mut self, rewriter: &mut Rewriter) -> (Body, Stats, Stop) {
+        self.stage(Self::remove_dead);
+        // Directed rules see the function as it was written, and again after each change.
+        let mut rewrite = |run: &mut Self| rewriter.run(&mut run.body, &mut run.flow, &mut run.stats);
+        self.stage(&mut rewrite);
+        self.stage(Self::number);
+        self.stage(&mut rewrite);
+        self.restructure();
+        let mut worst_stop = Stop::Saturated;
+        for _ in 0..MAX_PASSES {
+            let size = self.body.size();
+            let (stop, found_more) = self.stage(Self::saturate);
+            worst_stop = worst_stop.max(stop);
+            let has_more_room = self.body.size() < size && (stop != Stop::Saturated || size < SMALL);
+            if !(found_more | has_more_room | self.stage(&mut rewrite) | self.restructure() | self.search()) {
+                break;
+            }
+        }
+        (self.body, self.stats, worst_stop)
+    }
+
+    /// Runs `change`, and lets the journal put what it did into words.
+    fn stage<T>(&mut self, change: impl FnOnce(&mut Self) -> T) -> T {
+        let before = self.stats.journal.is_some().then(|| self.body.clone());
+        let result = change(self);
+        if let (Some(journal), Some(before)) = (&mut self.stats.journal, before) {
+            journal.settle(self.engine.library, &before, &self.body);
+        }
+        result
+    }
+
+    fn remove_dead(&mut self) {
+        self.note_losses("it is unused", |run| remove_dead(&mut run.body, &run.flow), |_| true);
+    }
+
+    fn number(&mut self) {
+        let number = |run: &mut Self| {
+            let mut editor = Editor::new(&mut run.body, &run.flow);
+            number_values(&mut editor, run.engine.library);
+            editor.finish();
+        };
+        self.note_losses("value numbering", number, |inst| inst.replacement.is_some());
+    }
+
+    /// Runs `change`, and notes the instructions that it takes out and `is_noted` picks.
+    fn note_losses(&mut self, name: &str, change: impl FnOnce(&mut Self), is_noted: fn(&Inst) -> bool) {
+        let listed: Option<Vec<ValueId>> = self.stats.journal.is_some().then(|| self.body.listed().collect());
+        change(self);
+        if let (Some(journal), Some(listed)) = (&mut self.stats.journal, listed) {
+            let staying: FxHashSet<ValueId> = self.body.listed().collect();
+            let gone =
+                listed.into_iter().filter(|value| !staying.contains(value) && is_noted(&self.body[*value]));
+            gone.for_each(|value| journal.note(value, name));
+        }
+    }
+
+    /// The changes that no rule can state, since they span lanes, objects or blocks.
+    fn restructure(&mut self) -> bool {
+        [lanes::simplify, memory::simplify, control::simplify].into_iter().fold(false, |changed, simplify| {
+            self.stage(|run| simplify(&mut run.body, &mut run.flow, run.strategy, &mut run.stats)) | changed
+        })
+    }
+
+    /// What holds only for some uses or places, and what the rules have left.
+    fn search(&mut self) -> bool {
+        let (Engine { library, analyses, findings: Some(findings), .. }, start) =
+            (self.engine, Instant::now())
+        else {
+            return false;
+        };
+        let changed = self
+            .stage(|run| demand::simplify(&mut run.body, &run.flow, library, analyses, &mut run.stats))
+            | self.stage(|run| {
+                search::simplify(findings, &mut run.body, &run.flow, run.strategy, &mut run.stats)
+            });
+        self.stats.search_time += start.elapsed();
+        changed
+    }
+
+    /// Also says whether placement found something that the graph did not know.
+    fn saturate(&mut self) -> (Stop, bool) {
+        let (engine, stats, start) = (self.engine, &mut self.stats, Instant::now());
+        let inquest = engine.questions.as_ref().map(|(_, inquest)| inquest);
+        let mut graph = Graph::new(engine.library, &engine.analyses);
+        graph.trail = inquest.map(|_| Box::default());
+        let classes = import(&mut graph, &self.body, self.flow.dominators.preorder());
+        let examine = |graph: &Graph, stop, stats: &mut Stats| {
+            inquest
+                .iter()
+                .zip(&mut stats.journal)
+                .for_each(|(inquest, journal)| inquest.examine(graph, stop, journal))
+        };
+        graph.rebuild();
+        examine(&graph, None, stats);
+        let stop = saturate(&mut graph, &engine.matchers, engine.limits, stats);
+        examine(&graph, Some(stop), stats);
+        stats.nodes += graph.size();
+        stats.edges += graph.edge_count;
+        stats.saturation_time += start.elapsed();
+        let offers = inquest.map(|inquest| inquest.offers(&graph)).unwrap_or_default();
+        let mut editor = Editor::new(&mut self.body, &self.flow);
+        let saturated = Saturated { graph: &graph, classes: &classes, offers: &offers };
+        let found_more = place(&mut editor, saturated, self.strategy, stats.journal.as_deref_mut());
+        editor.finish();
+        (stop, found_more)
+    }
 }

@@ -6,10 +6,13 @@
 //! poison gets an edge there, so those classes never hold anything else.
 
 use egg::{Analysis, DidMerge, EGraph, Id};
-use egret_rules::{Library, Scalar, Type, ValueId};
+use egret_rules::{Library, Scalar, Type, Value, ValueId};
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use crate::analysis::{Facts, OpAnalysis};
+use crate::explain::Trail;
 use crate::node::{Head, Node};
 
 /// Around a cycle a range can shrink by one at a time, so a class's facts change only so often.
@@ -78,13 +81,17 @@ pub(crate) struct Graph<'a> {
     /// Classes whose facts have yet to reach their users.
     unpropagated: Vec<Id>,
     has_unions: bool,
+    /// The constants that are no splats, where `None` is poison.
+    vectors: IndexSet<Box<[Option<u128>]>, FxBuildHasher>,
+    /// Why each union and edge was made, if anyone is to be told.
+    pub trail: Option<Box<Trail>>,
     pub changes: Changes,
     pub edge_count: usize,
 }
 
 impl<'a> Graph<'a> {
     pub fn new(library: &'a Library, analyses: &'a [OpAnalysis<'a>]) -> Self {
-        let (classes, unpropagated, changes) = Default::default();
+        let (classes, unpropagated, vectors, changes) = Default::default();
         Self {
             library,
             analyses,
@@ -92,6 +99,8 @@ impl<'a> Graph<'a> {
             classes,
             unpropagated,
             has_unions: false,
+            vectors,
+            trail: None,
             changes,
             edge_count: 0,
         }
@@ -112,6 +121,21 @@ impl<'a> Graph<'a> {
 
     pub fn nodes(&self, id: Id) -> &[Node] {
         &self.egg[id].nodes
+    }
+
+    /// The node that `id` was made for, with its children as they were then.
+    pub fn original(&self, id: Id) -> &Node {
+        self.egg.id_to_node(id)
+    }
+
+    pub fn has_vectors(&self) -> bool {
+        !self.vectors.is_empty()
+    }
+
+    /// The lanes of a class that is a constant but no splat.
+    pub fn lanes(&self, id: Id) -> Option<&[Option<u128>]> {
+        let Some(Head::Lanes(number)) = self.class(id).literal else { return None };
+        Some(&self.vectors[number as usize])
     }
 
     /// The classes of the nodes that have `id` as a child, with repeats.
@@ -141,6 +165,15 @@ impl<'a> Graph<'a> {
         self.insert(self.normalised(node), None)
     }
 
+    /// The constant with these lanes, or with this one in each.
+    pub fn add_constant(&mut self, lanes: &[Option<u128>], ty: Type) -> Id {
+        let head = match lanes[0] {
+            first if lanes.iter().all(|&lane| lane == first) => first.map_or(Head::Poison, Head::constant),
+            _ => Head::Lanes(self.vectors.insert_full(lanes.into()).0 as u32),
+        };
+        self.insert(Node::leaf(head, ty), None)
+    }
+
     fn normalised(&self, mut node: Node) -> Node {
         node.children.iter_mut().for_each(|child| *child = self.find(*child));
         if matches!(node.head, Head::Op(op, ..) if self.library.op(op).is_commutative()) {
@@ -151,10 +184,10 @@ impl<'a> Graph<'a> {
 
     fn insert(&mut self, node: Node, facts: Option<Facts>) -> Id {
         let (head, ty) = (node.head, node.ty);
-        let id = self.egg.add(node);
+        let id = self.egg.add_uncanonical(node);
         if usize::from(id) == self.classes.len() {
             let facts = facts.unwrap_or_else(|| self.facts_of(self.egg.id_to_node(id)));
-            let literal = matches!(head, Head::Constant(..) | Head::Poison).then_some(head);
+            let literal = matches!(head, Head::Constant(..) | Head::Lanes(_) | Head::Poison).then_some(head);
             let (edges, sources) = Default::default();
             self.classes.push(Class { ty, facts, literal, edges, sources, shortcut: None, fact_updates: 0 });
             if matches!(head, Head::Op(..)) {
@@ -169,6 +202,7 @@ impl<'a> Graph<'a> {
         let width = node.ty.scalar.width();
         match (node.head, node.head.bits()) {
             (_, Some(bits)) => Facts { never_poison: true, ..Facts::exactly(bits, width) },
+            (Head::Lanes(number), _) => Facts::of_lanes(&self.vectors[number as usize], width),
             (Head::Poison, _) => Facts::poison(width),
             (Head::Op(op, flags, _), _) => {
                 let operands = node.children.iter().map(|&child| self.class(child));
@@ -183,15 +217,43 @@ impl<'a> Graph<'a> {
     /// Gives the class a shortcut to the literal that its facts allow, if they allow only one.
     fn fold(&mut self, id: Id) {
         let class = self.class(id);
-        let head = if class.facts.is_poison() {
-            Some(Head::Poison)
-        } else {
-            class.facts.constant().map(Head::constant)
+        let lanes: SmallVec<[Option<u128>; 1]> = match class.facts.constant() {
+            _ if class.literal.is_some() => return,
+            _ if class.facts.is_poison() => smallvec::smallvec![None],
+            Some(bits) => smallvec::smallvec![Some(bits)],
+            None if self.has_vectors()
+                && let Some(lanes) = self.fold_lanes(self.original(id)) =>
+            {
+                lanes
+            }
+            None => return,
         };
-        if let (Some(head), None) = (head, class.literal) {
-            let literal = self.insert(Node::leaf(head, class.ty), None);
-            self.add_shortcut(id, literal);
+        let literal = self.add_constant(&lanes, class.ty);
+        let step = self.trail.is_some().then(|| Trail::folding(self, id, literal));
+        if self.add_shortcut(id, literal) {
+            self.trail.iter_mut().zip(step).for_each(|(trail, step)| trail.add_step(step, literal, false));
         }
+    }
+
+    /// The lanes of an op on constants. One that is undefined is as good as poison.
+    fn fold_lanes(&self, node: &Node) -> Option<SmallVec<[Option<u128>; 1]>> {
+        let Head::Op(op, flags, None) = node.head else { return None };
+        let children: SmallVec<[Id; 3]> = node.children.iter().map(|&child| self.simplest(child)).collect();
+        let count = children.iter().find_map(|&child| self.lanes(child))?.len();
+        let scalars: SmallVec<[Scalar; 4]> =
+            children.iter().map(|&child| self.class(child).ty.scalar).collect();
+        let (op, is_number) = (self.library.op(op), |scalar: &Scalar| matches!(scalar, Scalar::Int(_)));
+        let types = op.instantiate(&scalars, node.ty.scalar).filter(|types| types.iter().all(is_number))?;
+        let lane = |lane: usize| {
+            let operand = |&child: &Id| {
+                let bits = self.lanes(child).map_or(self.class(child).literal?.bits(), |lanes| lanes[lane]);
+                Some(Value::integer(bits.unwrap_or(0), bits.is_none().into()))
+            };
+            let outcome =
+                op.fold(&types, flags, &children.iter().map(operand).collect::<Option<SmallVec<[_; 3]>>>()?);
+            Some((outcome.undefined | outcome.value.poison == 0).then_some(outcome.value.bits))
+        };
+        (0..count).map(lane).collect()
     }
 
     /// Records that the two classes are equal. Neither is a literal.
@@ -258,6 +320,11 @@ impl<'a> Graph<'a> {
             quanta::with_clock(&quanta::Clock::mock().0, || self.egg.rebuild());
         }
         for (kept, gone) in std::mem::take(&mut self.egg.analysis.0) {
+            let congruence = self.trail.as_ref().and_then(|trail| trail.congruence(self, kept, gone));
+            self.trail
+                .iter_mut()
+                .zip(congruence)
+                .for_each(|(trail, (step, to))| trail.add_step(step, to, true));
             self.absorb(self.find(kept), gone);
         }
         while let Some(id) = self.unpropagated.pop() {

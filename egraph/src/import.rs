@@ -1,10 +1,11 @@
 //! Puts a function's defined ops into an e-graph. Everything else that they use is a leaf.
 
 use egg::Id;
-use egret_rules::{Body, InstKind, Scalar, ValueId};
+use egret_rules::{Body, Inst, InstKind, Scalar, ValueId};
 use smallvec::SmallVec;
 
 use crate::analysis::Facts;
+use crate::explain::Trail;
 use crate::graph::Graph;
 use crate::node::{Head, Node};
 
@@ -49,6 +50,12 @@ pub(crate) fn maybe_undef(body: &Body) -> Vec<bool> {
     tainted
 }
 
+/// Whether a constant is of integers, and is no splat even if its poison lanes are filled in.
+fn is_plain_vector(constant: &Inst) -> bool {
+    matches!(constant.ty.scalar, Scalar::Int(_))
+        && constant.promises.as_ref().is_some_and(|it| it.range.is_some_and(|(least, most)| least != most))
+}
+
 struct Importer<'a, 'g> {
     graph: &'a mut Graph<'g>,
     body: &'a Body,
@@ -76,6 +83,9 @@ impl Importer<'_, '_> {
                 self.graph.add_leaf(value, inst.ty, Facts::unknown(inst.ty.scalar.width()))
             }
             InstKind::Constant(bits) => self.graph.add(Node::leaf(Head::constant(bits), inst.ty)),
+            _ if let Some(lanes) = inst.lanes().filter(|_| is_plain_vector(inst)) => {
+                self.graph.add_constant(lanes, inst.ty)
+            }
             InstKind::Poison => self.graph.add(Node::leaf(Head::Poison, inst.ty)),
             InstKind::Op(op) if self.is_visible(value) => {
                 let children: SmallVec<_> = body.operands(value).map(|operand| self.class(operand)).collect();
@@ -88,10 +98,15 @@ impl Importer<'_, '_> {
                 if let Some(plain) = plain.filter(|&plain| self.is_visible(plain)) {
                     let plain = self.class(plain);
                     self.graph.add_edge(leaf, plain);
+                    self.graph
+                        .trail
+                        .iter_mut()
+                        .for_each(|trail| trail.add_step(Trail::given(leaf), plain, false));
                 }
                 leaf
             }
         };
+        self.graph.trail.iter_mut().for_each(|trail| trail.add_name(class, body, value));
         self.classes[value.index()] = Some(class);
         class
     }

@@ -61,7 +61,7 @@ impl<'a> Snapshot<'a> {
             self.classes().flat_map(|class| self.graph.nodes(class).iter().map(move |node| (class, node)));
         let shapes = nodes.map(|(class, node)| {
             let shape = match node.head {
-                Head::Leaf(_) => Shape::Leaf,
+                Head::Leaf(_) | Head::Lanes(_) => Shape::Leaf,
                 Head::Op(op, flags, _) => {
                     Shape::Op(op, flags, node.children.iter().copied().map(number).collect())
                 }

@@ -1,7 +1,7 @@
 //! The e-nodes that egg stores.
 
 use egg::{Id, Language};
-use egret_rules::{Flags, InstKind, OpId, Type, ValueId};
+use egret_rules::{Flags, OpId, Type, ValueId};
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -10,6 +10,8 @@ pub(crate) enum Head {
     Leaf(ValueId),
     /// The high and the low half, which keeps nodes small.
     Constant(u64, u64),
+    /// A constant that is no splat, by its number in the graph.
+    Lanes(u32),
     Poison,
     /// An op. One that makes a free choice names its instruction, so no two are ever merged.
     Op(OpId, Flags, Option<ValueId>),
@@ -25,11 +27,6 @@ pub(crate) struct Node {
 impl Head {
     pub fn constant(bits: u128) -> Self {
         Self::Constant((bits >> 64) as u64, bits as u64)
-    }
-
-    /// The instruction for a head that is a constant or poison.
-    pub fn literal_kind(self) -> InstKind {
-        self.bits().map_or(InstKind::Poison, InstKind::Constant)
     }
 
     pub fn bits(self) -> Option<u128> {

@@ -3,6 +3,10 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use egret_rules::ValueId;
+
+use crate::explain::{Journal, Remark};
+
 /// Why a saturation ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
@@ -43,15 +47,21 @@ pub struct Stats {
     pub applications: BTreeMap<usize, usize>,
     /// How often each change that is no rule was made, by its name.
     pub built_in: BTreeMap<&'static str, usize>,
+    /// The answers to [`crate::Questions`].
+    pub remarks: Vec<Remark>,
+    pub(crate) journal: Option<Box<Journal>>,
     /// Time in saturation, summed over threads.
     pub saturation_time: Duration,
-    /// Time in value numbering, extraction and placement, summed over threads.
+    /// Time in the search for smaller terms, summed over threads.
+    pub search_time: Duration,
+    /// Time in all the rest, summed over threads.
     pub placement_time: Duration,
 }
 
 impl Stats {
     /// Records that the built-in change `name` replaced or removed an instruction.
-    pub(crate) fn note(&mut self, _: egret_rules::ValueId, name: &'static str) {
+    pub(crate) fn note(&mut self, value: ValueId, name: &'static str) {
+        self.journal.iter_mut().for_each(|journal| journal.note(value, name));
         *self.built_in.entry(name).or_default() += 1;
     }
 
@@ -59,6 +69,7 @@ impl Stats {
     pub fn add(&mut self, other: &Self) {
         self.improved += other.improved;
         self.changed.extend(&other.changed);
+        self.remarks.extend(other.remarks.iter().cloned());
         self.before += other.before;
         self.after += other.after;
         self.iterations += other.iterations;
@@ -66,6 +77,7 @@ impl Stats {
         self.edges += other.edges;
         self.matches += other.matches;
         self.saturation_time += other.saturation_time;
+        self.search_time += other.search_time;
         self.placement_time += other.placement_time;
         other.built_in.iter().for_each(|(&name, count)| *self.built_in.entry(name).or_default() += count);
         other.stops.iter().for_each(|(&stop, count)| *self.stops.entry(stop).or_default() += count);

@@ -41,8 +41,8 @@ pub enum Command {
 
 #[derive(Subcommand)]
 pub enum RulesCommand {
-    /// List the rules, with what is proved of each
-    List(RuleArgs),
+    /// List or search the rules, with what is proved of each and how often it fires
+    List(super::list::ListArgs),
     /// Write rules in another form
     Export(super::export::ExportArgs),
 }
@@ -247,6 +247,15 @@ pub struct SaturationArgs {
     /// Let a rule fire whose proof is unknown; a refuted one never does
     #[arg(long)]
     pub trust: bool,
+    /// Leave terms to the rules: no demanded bits, no conditions, no search for smaller terms
+    #[arg(long)]
+    pub no_search: bool,
+    /// Print the rules and guards behind each change
+    #[arg(long)]
+    pub explain: bool,
+    /// Print how near the rules whose name matches came to changing something
+    #[arg(long, value_name = "RULE")]
+    pub why_not: Vec<String>,
     /// Print counts and times, and which limit stopped saturation
     #[arg(long)]
     pub stats: bool,

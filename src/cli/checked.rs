@@ -67,6 +67,7 @@ impl Checked<'_> {
         let (context, mut options, mut optimiser) =
             (egret_codegen::Context::create(), self.options(), self.optimiser.clone());
         (options.explain, options.keep_queries, optimiser.rules) = (false, false, rules);
+        optimiser.questions = Default::default();
         let (mut program, _) = Program::parse(&context, self.input, program::extension(&self.args.input))?;
         let before = subjects::read(&program, optimiser.library).swap_remove(position);
         (0..self.rounds).try_for_each(|_| optimiser.run_quietly(&mut program).map(drop))?;

@@ -1,24 +1,82 @@
 //! `egret rules list`
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use egret_rules::Rule;
+use clap::Args;
+use egret_rules::{Library, Rule, Term, TermKind};
 
-use super::args::RuleArgs;
+use super::args::SaturationArgs;
 use super::failure::Outcome;
+use super::optimise::{self, Optimiser};
+use super::program::{Program, context};
 use super::rule_set::RuleSet;
 use super::{files, proving};
 
-pub fn list(args: &RuleArgs) -> Outcome<ExitCode> {
-    let set = RuleSet::load(args, !args.no_default_rules, &[])?;
-    let (rules, proofs) = (set.all(), proving::stored_proofs(&args.proofs));
+#[derive(Args)]
+pub struct ListArgs {
+    /// Keep the rules that have each word in their name, in their file's name, or as an op
+    #[arg(value_name = "WORD")]
+    pub words: Vec<String>,
+    /// Optimise FILE, and list the rules that fired, busiest first
+    #[arg(long, value_name = "FILE")]
+    pub on: Option<PathBuf>,
+    /// Also print each rule's two sides and its guards
+    #[arg(long)]
+    pub show: bool,
+    #[command(flatten)]
+    pub saturation: SaturationArgs,
+}
+
+pub fn list(args: &ListArgs) -> Outcome<ExitCode> {
+    let set = optimise::load(&args.saturation)?;
+    let (mut rules, proofs) = (set.all(), proving::stored_proofs(&args.saturation.rules.proofs));
+    rules.retain(|rule| args.words.iter().all(|word| mentions(&set.library, rule, word)));
+    let counts = args.on.as_ref().map(|path| firings(&set, args, path)).transpose()?;
+    if let Some(counts) = &counts {
+        rules.retain(|rule| counts.contains_key(rule.name()));
+        rules.sort_by_key(|rule| Reverse(counts[rule.name()]));
+    }
     let width = rules.iter().map(|rule| rule.name().chars().count()).max().unwrap_or(0);
     let line = |rule: &&Rule| {
         let proof = proofs.get(rule).map(|proved| proved.proof());
         let proof = proof
             .map_or("not proved yet".to_owned(), |proof| format!("{:7} {}", proof.relation, proof.scope));
-        format!("{:width$}  {proof:36}  {}\n", rule.name(), rule.place())
+        let count = counts.as_ref().map_or(String::new(), |counts| format!("{:7}  ", counts[rule.name()]));
+        let sides = if args.show { sides(&set.library, rule) } else { String::new() };
+        format!("{count}{:width$}  {proof:36}  {}\n{sides}", rule.name(), rule.place())
     };
     files::write(None, rules.iter().map(line).collect::<String>().as_bytes())?;
+    if rules.is_empty() {
+        eprintln!("no rule {}", if counts.is_some() { "of these fired" } else { "has all of these words" });
+    }
     Ok(ExitCode::SUCCESS)
+}
+
+fn mentions(library: &Library, rule: &Rule, word: &str) -> bool {
+    let is_op =
+        |term: &Term| matches!(term.kind, TermKind::Op { op, .. } if Some(op) == library.op_named(word));
+    let place = rule.place();
+    rule.name().contains(word)
+        || place.rsplit('/').next().is_some_and(|file| file.starts_with(word))
+        || rule.left().any(&is_op)
+        || rule.right().any(&is_op)
+}
+
+/// How often each rule that fired added to a graph or rewrote in place, by its name.
+fn firings(set: &RuleSet, args: &ListArgs, path: &std::path::Path) -> Outcome<BTreeMap<String, usize>> {
+    let (optimiser, (mut program, _)) =
+        (Optimiser::new(set, &args.saturation)?, Program::read(context(), path)?);
+    let fired = optimiser.run(&mut program)?.applications;
+    Ok(fired
+        .into_iter()
+        .map(|(number, count)| (optimiser.rules[number].rule().name().to_owned(), count))
+        .collect())
+}
+
+fn sides(library: &Library, rule: &Rule) -> String {
+    let guards: String = (0..rule.guards().len()).map(|number| format!("    :when {}\n", number)).collect();
+    format!("    {}\n{guards}    => {}\n", rule.show(library, rule.left()), rule.show(library, rule.right()))
 }

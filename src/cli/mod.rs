@@ -11,6 +11,7 @@ mod optimise;
 mod port;
 mod program;
 mod proving;
+mod remarks;
 mod rule_set;
 mod stats;
 mod subjects;

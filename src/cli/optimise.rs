@@ -1,6 +1,6 @@
 //! Saturates a program with the rules that the options ask for, once they are proved.
 
-use egret_egraph::{Engine, Extractor, Greedy, Limits, Stats, Tree};
+use egret_egraph::{Engine, Extractor, Greedy, Limits, Questions, Stats, Tree};
 use egret_rules::{Library, ProofTable, ProvedRule};
 
 use super::args::{ExtractorName, SaturationArgs};
@@ -8,7 +8,7 @@ use super::failure::{Failure, Outcome, UNKNOWN};
 use super::program::Program;
 use super::rule_set::RuleSet;
 use super::verdicts::Tally;
-use super::{proving, stats};
+use super::{proving, remarks, stats};
 
 /// The rules that may fire, and how.
 #[derive(Clone)]
@@ -17,6 +17,7 @@ pub struct Optimiser<'a> {
     /// The built-in ones first.
     pub rules: Vec<ProvedRule<'a>>,
     first_users: usize,
+    pub questions: Questions,
     args: &'a SaturationArgs,
 }
 
@@ -33,7 +34,8 @@ impl<'a> Optimiser<'a> {
         let mut rules = built_in_rules(set, &egret_dialects::proofs());
         let first_users = rules.len();
         rules.extend(users_rules(set, args)?);
-        Ok(Self { library: &set.library, rules, first_users, args })
+        let questions = remarks::questions(set, &rules, args)?;
+        Ok(Self { library: &set.library, rules, first_users, questions, args })
     }
 
     /// Optimises, and tells the user what they asked to know.
@@ -42,6 +44,7 @@ impl<'a> Optimiser<'a> {
         if skipped > 0 {
             eprintln!("note: left {skipped} `optnone` function(s) alone; clang marks all so at -O0");
         }
+        eprint!("{}", remarks::describe(&totals.remarks, &self.questions, &self.rules));
         if self.args.stats {
             eprint!("{}", stats::describe(&totals, &self.rules, self.first_users));
         }
@@ -57,7 +60,14 @@ impl<'a> Optimiser<'a> {
             ExtractorName::Greedy => &Greedy,
             ExtractorName::Tree => &Tree,
         };
-        let engine = Engine::new(self.library, &self.rules).with_limits(limits).with_extractor(extractor);
+        let mut engine = Engine::new(self.library, &self.rules).with_limits(limits).with_extractor(extractor);
+        let chooses_rules = self.args.rules.no_default_rules || !self.args.rules.only_rules.is_empty();
+        if self.args.no_search || chooses_rules {
+            engine = engine.without_search();
+        }
+        if self.questions.explain || !self.questions.why_not.is_empty() {
+            engine = engine.with_questions(self.questions.clone());
+        }
         // A fault of ours must stop here, and not reach the user's output.
         let broken = |error: String| {
             Failure::bad_input(format!(

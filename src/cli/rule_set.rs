@@ -63,12 +63,12 @@ pub fn load_files(library: &mut Library, paths: &[PathBuf]) -> Outcome<()> {
 }
 
 /// A family's name stands for all its members.
-fn matches(glob: &GlobMatcher, rule: &Rule) -> bool {
+pub fn matches(glob: &GlobMatcher, rule: &Rule) -> bool {
     glob.is_match(rule.name()) || rule.name().split_once('/').is_some_and(|(family, _)| glob.is_match(family))
 }
 
 /// A pattern that matches no rule is most likely a typing error.
-fn matchers(patterns: &[String], library: &Library) -> Outcome<Vec<GlobMatcher>> {
+pub fn matchers(patterns: &[String], library: &Library) -> Outcome<Vec<GlobMatcher>> {
     let compile = |pattern: &String| {
         let glob = Glob::new(pattern).map_err(Failure::bad_input)?.compile_matcher();
         match library.rules().iter().any(|rule| matches(&glob, rule)) {

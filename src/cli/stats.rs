@@ -25,8 +25,8 @@ pub fn describe(stats: &Stats, rules: &[ProvedRule], first_users: usize) -> Stri
             stats.nodes, stats.edges, stats.iterations, stats.matches
         ),
         format!(
-            "time          {:.1?} saturating, {:.1?} extracting and placing",
-            stats.saturation_time, stats.placement_time
+            "time          {:.1?} saturating, {:.1?} searching, {:.1?} extracting, placing and the rest",
+            stats.saturation_time, stats.search_time, stats.placement_time
         ),
         format!("rules         {} ({} fired)", rules.len(), stats.applications.len()),
     ];
@@ -40,6 +40,8 @@ pub fn describe(stats: &Stats, rules: &[ProvedRule], first_users: usize) -> Stri
             rules[rule].rule().name()
         ));
     }
+    lines.extend((!stats.built_in.is_empty()).then(|| "other changes".to_owned()));
+    lines.extend(stats.built_in.iter().map(|(name, count)| format!("{count:12}  {name}")));
     lines.join("\n") + "\n"
 }
 

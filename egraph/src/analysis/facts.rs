@@ -11,6 +11,8 @@ pub(crate) struct Facts {
     pub umax: u128,
     pub smin: i128,
     pub smax: i128,
+    /// At most one bit is set.
+    pub one_bit: bool,
     /// Unlike the others, this is not passed from a refinement to what it refines.
     pub never_poison: bool,
 }
@@ -18,7 +20,16 @@ pub(crate) struct Facts {
 impl Facts {
     pub fn unknown(width: u32) -> Self {
         let smax = mask(width - 1) as i128;
-        Self { zeros: 0, ones: 0, umin: 0, umax: mask(width), smin: !smax, smax, never_poison: false }
+        Self {
+            zeros: 0,
+            ones: 0,
+            umin: 0,
+            umax: mask(width),
+            smin: !smax,
+            smax,
+            one_bit: width == 1,
+            never_poison: false,
+        }
     }
 
     /// No value satisfies these, so all that is left is poison.
@@ -31,6 +42,7 @@ impl Facts {
             umax: 0,
             smin: all.smax,
             smax: all.smin,
+            one_bit: true,
             ..all
         }
     }
@@ -38,7 +50,16 @@ impl Facts {
     pub fn exactly(bits: u128, width: u32) -> Self {
         let number = signed(bits, width);
         let zeros = !bits & mask(width);
-        Self { zeros, ones: bits, umin: bits, umax: bits, smin: number, smax: number, never_poison: false }
+        Self {
+            zeros,
+            ones: bits,
+            umin: bits,
+            umax: bits,
+            smin: number,
+            smax: number,
+            one_bit: bits.count_ones() <= 1,
+            never_poison: false,
+        }
     }
 
     /// What the program promises of a value that cannot be seen into.
@@ -46,8 +67,26 @@ impl Facts {
         let width = inst.ty.scalar.width();
         let mut facts = Self::unknown(width);
         let Some(promises) = &inst.promises else { return facts };
+        if let (Some(lanes), None) = (&promises.lanes, inst.ty.scalar.format()) {
+            return Self::of_lanes(lanes, width);
+        }
         (facts.umin, facts.umax) = promises.range.unwrap_or((facts.umin, facts.umax));
         Self { never_poison: promises.defined, ..facts.tightened(width) }
+    }
+
+    /// What holds in each lane of a constant, where `None` is poison.
+    pub fn of_lanes(lanes: &[Option<u128>], width: u32) -> Self {
+        let all = lanes
+            .iter()
+            .flatten()
+            .fold(Self::poison(width), |all, &bits| all.join(&Self::exactly(bits, width)));
+        Self { never_poison: !lanes.contains(&None), ..all }
+    }
+
+    /// The least and the greatest number that have at least as many copies of the sign bit.
+    pub fn sign_bit_bounds(&self) -> (i128, i128) {
+        let most = mask(128 - (self.smax.max(0) | !self.smin.min(-1)).leading_zeros()) as i128;
+        (!most, most)
     }
 
     pub fn is_poison(&self) -> bool {
@@ -68,7 +107,7 @@ impl Facts {
             Fact::SignedMin => self.smin as u128 & mask(width),
             Fact::SignedMax => self.smax as u128 & mask(width),
             Fact::NeverPoison => self.never_poison.into(),
-            _ => 0,
+            Fact::AtMostOneBit => self.one_bit.into(),
         }
     }
 
@@ -81,6 +120,7 @@ impl Facts {
             umax: self.umax.min(other.umax),
             smin: self.smin.max(other.smin),
             smax: self.smax.min(other.smax),
+            one_bit: self.one_bit || other.one_bit,
             never_poison: self.never_poison || other.never_poison,
         };
         if both == *self { both } else { both.tightened(width) }
@@ -95,6 +135,7 @@ impl Facts {
             umax: self.umax.max(other.umax),
             smin: self.smin.min(other.smin),
             smax: self.smax.max(other.smax),
+            one_bit: self.one_bit && other.one_bit,
             never_poison: self.never_poison && other.never_poison,
         }
     }
@@ -102,6 +143,10 @@ impl Facts {
     /// Lets the bits and the two ranges sharpen one another.
     pub fn tightened(mut self, width: u32) -> Self {
         let (all, sign) = (mask(width), 1 << (width - 1));
+        if self.one_bit {
+            self.zeros |= if self.ones == 0 { 0 } else { all & !(self.ones & self.ones.wrapping_neg()) };
+            self.umax = self.umax.checked_ilog2().map_or(0, |top| 1 << top);
+        }
         let possible = !self.zeros & all;
         self.umin = self.umin.max(self.ones);
         self.umax = self.umax.min(possible);
@@ -118,6 +163,7 @@ impl Facts {
         let common_prefix = all & !mask(128 - (self.umin ^ self.umax).leading_zeros());
         self.ones |= self.umin & common_prefix;
         self.zeros |= !self.umin & common_prefix;
+        self.one_bit |= (!self.zeros & all).count_ones() <= 1;
         if self.is_poison() { Self::poison(width) } else { self }
     }
 
@@ -125,6 +171,9 @@ impl Facts {
     pub fn admits(&self, bits: u128, width: u32) -> bool {
         let in_range =
             (self.umin..=self.umax).contains(&bits) && (self.smin..=self.smax).contains(&signed(bits, width));
-        in_range && bits & self.zeros == 0 && bits & self.ones == self.ones
+        in_range
+            && (!self.one_bit || bits.count_ones() <= 1)
+            && bits & self.zeros == 0
+            && bits & self.ones == self.ones
     }
 }

@@ -8,11 +8,17 @@ mod facts;
 mod tests;
 mod transfer;
 
-use egret_rules::{Expr, ExprKind, Field, Flags, Input, OpDef, Primitive, Scalar, Value, mask};
+use egret_rules::{
+    Body, Expr, ExprKind, Field, Flags, Input, InstKind, Library, OpDef, Primitive, Scalar, Value, ValueId,
+    mask,
+};
 use smallvec::SmallVec;
 
 pub(crate) use facts::Facts;
 use transfer::{Abstract, NoWrap, transfer};
+
+/// Outside the graph, facts come from at most this many levels of ops.
+const NEAR_DEPTH: usize = 4;
 
 /// One way for an op to be poison or undefined.
 struct Hazard<'a> {
@@ -122,6 +128,33 @@ impl<'a> OpAnalysis<'a> {
         };
         Facts { never_poison: never_poison && !facts.is_poison(), ..facts }
     }
+}
+
+/// The facts of a value of the function, from a few levels of the ops that it is made of.
+pub(crate) fn facts_near(body: &Body, library: &Library, analyses: &[OpAnalysis], value: ValueId) -> Facts {
+    fn within(
+        depth: usize,
+        body: &Body,
+        library: &Library,
+        analyses: &[OpAnalysis],
+        value: ValueId,
+    ) -> Facts {
+        let inst = &body[value];
+        match inst.kind {
+            InstKind::Constant(bits) => {
+                Facts { never_poison: true, ..Facts::exactly(bits, inst.ty.scalar.width()) }
+            }
+            InstKind::Op(op) if depth > 0 && !library.op(op).is_float_op() => {
+                let operands = body
+                    .operands(value)
+                    .map(|it| (within(depth - 1, body, library, analyses, it), body[it].ty.scalar));
+                let (facts, scalars): (SmallVec<[Facts; 3]>, SmallVec<[Scalar; 4]>) = operands.unzip();
+                analyses[op.index()].facts(inst.flags, &facts, &scalars, inst.ty.scalar)
+            }
+            _ => Facts::promised(inst),
+        }
+    }
+    within(NEAR_DEPTH, body, library, analyses, value)
 }
 
 /// The facts of a value of type `scalar`, with an index taken at 32 bits.

@@ -12,6 +12,9 @@ fn sample(random: &mut Rng, width: u32) -> (Facts, Vec<u128>) {
     let spread = mask(random.u32(0..=width));
     let mut near = |_| base.wrapping_add(random.u128(..) & spread).wrapping_sub(spread / 2) & mask(width);
     let mut values: Vec<u128> = (0..4).map(&mut near).collect();
+    if random.u8(..5) == 0 {
+        values.iter_mut().for_each(|bits| *bits &= bits.wrapping_neg());
+    }
     values.truncate(random.usize(1..=4));
     let mut facts =
         values.iter().fold(Facts::poison(width), |facts, &bits| facts.join(&Facts::exactly(bits, width)));

@@ -74,14 +74,29 @@ pub(super) fn transfer(
             Facts { zeros: known & !(a.ones ^ b.ones), ones: known & (a.ones ^ b.ones), ..any }
         }
         Udiv if b.umin > 0 => unsigned(a.umin / b.umax, a.umax / b.umin),
-        Urem => unsigned(0, if b.umin > 0 { a.umax.min(b.umax - 1) } else { a.umax }),
+        Urem => {
+            let (low, umax) =
+                (mask(b.zeros.trailing_ones()), if b.umin > 0 { a.umax.min(b.umax - 1) } else { a.umax });
+            Facts { zeros: a.zeros & low, ones: a.ones & low, umax, ..any }
+        }
         Sdiv if b.smin > 0 => {
             let smin = (a.smin / b.smin).min(a.smin / b.smax);
             Facts { smin, smax: (a.smax / b.smin).max(a.smax / b.smax), ..any }
         }
+        Sdiv if b.smax < -1 => {
+            let ends = [a.smin / b.smin, a.smin / b.smax, a.smax / b.smin, a.smax / b.smax];
+            Facts { smin: ends[2].min(ends[3]), smax: ends[0].max(ends[1]), ..any }
+        }
         Srem if b.umin > 0 => {
             let bound = (magnitudes(b).1 - 1) as i128;
-            Facts { smin: a.smin.clamp(-bound, 0), smax: a.smax.clamp(0, bound), ..any }
+            let low = mask(b.zeros.trailing_ones());
+            Facts {
+                zeros: a.zeros & low,
+                ones: a.ones & low,
+                smin: a.smin.clamp(-bound, 0),
+                smax: a.smax.clamp(0, bound),
+                ..any
+            }
         }
         Udiv | Sdiv | Srem | UmulHigh | SmulHigh | UshlOverflows | SshlOverflows => any,
         Shl | Lshr | Ashr => shift(primitive, a, b, width, no_wrap),
@@ -106,7 +121,25 @@ pub(super) fn transfer(
             None => operands[1].join(b),
         },
     };
-    Facts { never_poison: false, ..facts }.tightened(to)
+    let mut facts = Facts { one_bit: has_one_bit(primitive, operands), never_poison: false, ..facts };
+    if matches!(primitive, And | Or | Xor) {
+        let (least, most) = a.join(b).sign_bit_bounds();
+        (facts.smin, facts.smax) = (facts.smin.max(least), facts.smax.min(most));
+    }
+    facts.tightened(to)
+}
+
+/// Whether the result has at most one bit, because an operand has.
+fn has_one_bit(primitive: Primitive, operands: &[Facts]) -> bool {
+    use Primitive::*;
+    let (a, b) = (&operands[0], &operands[operands.len() - 1]);
+    match primitive {
+        Shl | Lshr | Zext | Bswap | Bitreverse => a.one_bit,
+        And => a.one_bit || b.one_bit,
+        Mul | Umin | Umax | Smin | Smax => a.one_bit && b.one_bit,
+        Ite => operands[1].one_bit && b.one_bit,
+        _ => false,
+    }
 }
 
 fn truth(always: bool, never: bool) -> Facts {
@@ -122,6 +155,7 @@ fn complement(a: &Facts, width: u32) -> Facts {
         umax: all - a.umin,
         smin: !a.smax,
         smax: !a.smin,
+        one_bit: false,
         ..*a
     }
 }

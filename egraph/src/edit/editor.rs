@@ -3,10 +3,16 @@
 //! An instruction that loses its last use keeps its place until [`Editor::finish`], and a later
 //! edit may bring it back.
 
+use egg::Id;
 use egret_rules::{Body, Flags, Inst, InstKind, Type, ValueId};
 use rustc_hash::FxHashMap;
 
 use super::flow::Flow;
+use crate::graph::Graph;
+use crate::node::Head;
+
+/// A constant vector is sought among this many of the latest. A repeat only hides a common subterm.
+const MAX_VECTORS: usize = 256;
 
 /// Original instructions have odd orders. A new one takes the even order before one of them.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,6 +34,8 @@ pub(crate) struct Editor<'a> {
     pub(super) flow: &'a Flow,
     slots: Vec<Slot>,
     literals: FxHashMap<(InstKind, Type), ValueId>,
+    /// The constants that are no splats.
+    vectors: Vec<ValueId>,
     created: Vec<ValueId>,
 }
 
@@ -59,7 +67,9 @@ impl<'a> Editor<'a> {
         }
         let literals = body.insts.iter().zip(0..).filter(|(inst, _)| inst.kind.is_literal());
         let literals = literals.map(|(inst, number)| ((inst.kind, inst.ty), ValueId(number))).collect();
-        Self { body, flow, slots, literals, created: Vec::new() }
+        let vectors =
+            (0..body.insts.len() as u32).map(ValueId).filter(|&it| body[it].lanes().is_some()).collect();
+        Self { body, flow, slots, literals, vectors, created: Vec::new() }
     }
 
     /// Puts the new instructions into their blocks, and takes the dead ones out.
@@ -96,7 +106,7 @@ impl<'a> Editor<'a> {
     }
 
     pub(super) fn depth(&self, value: ValueId) -> u8 {
-        let is_literal = self.body[value].kind.is_literal();
+        let is_literal = self.body[value].kind.is_literal() || self.body[value].lanes().is_some();
         self.slots[value.index()].depth.max((!is_literal).into())
     }
 
@@ -117,6 +127,20 @@ impl<'a> Editor<'a> {
         } else {
             self.flow.dominators.dominates(first.block, second.block)
         }
+    }
+
+    /// The constant or poison that `class` is.
+    pub(super) fn literal_of(&mut self, graph: &Graph, class: Id) -> ValueId {
+        let (ty, Some(lanes)) = (graph.class(class).ty, graph.lanes(class)) else {
+            let bits = graph.class(class).literal.and_then(Head::bits);
+            return self.literal(bits.map_or(InstKind::Poison, InstKind::Constant), graph.class(class).ty);
+        };
+        let is_it = |&&known: &&ValueId| self.body[known].ty == ty && self.body[known].lanes() == Some(lanes);
+        self.vectors.iter().rev().take(MAX_VECTORS).find(is_it).copied().unwrap_or_else(|| {
+            self.slots.push(Slot::default());
+            self.vectors.push(self.body.add(Inst::of_lanes(ty, lanes)));
+            self.vectors[self.vectors.len() - 1]
+        })
     }
 
     pub(super) fn literal(&mut self, kind: InstKind, ty: Type) -> ValueId {

@@ -10,8 +10,9 @@ mod numbering;
 mod placement;
 mod plan;
 mod window;
+mod witness;
 
 pub(crate) use editor::{Editor, remove_dead};
 pub(crate) use flow::Flow;
 pub(crate) use numbering::number_values;
-pub(crate) use placement::{Strategy, place};
+pub(crate) use placement::{Saturated, Strategy, place};

@@ -9,6 +9,7 @@ use super::numbering::{Merging, Numbering};
 use super::plan::Plan;
 use super::window::Builder;
 use crate::cost::{CostModel, CostQuery, Host};
+use crate::explain::Journal;
 use crate::extract::Extractor;
 use crate::graph::Graph;
 use crate::node::{Head, Node};
@@ -51,31 +52,47 @@ impl Holders {
     }
 }
 
+/// A function's graph after saturation.
+pub(crate) struct Saturated<'a> {
+    pub graph: &'a Graph<'a>,
+    /// The node of each value.
+    pub classes: &'a [Option<Id>],
+    /// What the rules that were asked about have added: each rule, with the classes of its two sides.
+    pub offers: &'a [(usize, Id, Id)],
+}
+
 /// Returns whether value numbering found something that the graph did not know.
-pub(crate) fn place(editor: &mut Editor, graph: &Graph, classes: &[Option<Id>], strategy: Strategy) -> bool {
-    let mut placer = Placer {
-        graph,
-        classes,
-        strategy,
-        holders: Holders(vec![SmallVec::new(); graph.size()]),
-        found_more: false,
-    };
+pub(crate) fn place(
+    editor: &mut Editor,
+    saturated: Saturated,
+    strategy: Strategy,
+    journal: Option<&mut Journal>,
+) -> bool {
+    let Saturated { graph, classes, offers } = saturated;
+    let holders = Holders(vec![SmallVec::new(); graph.size()]);
+    let mut placer = Placer { graph, classes, offers, strategy, holders, journal, found_more: false };
     let mut numbering = Numbering::new(strategy.library, Merging::AnyFlags, editor.body.insts.len());
     numbering.walk(editor, |numbering, editor, value| placer.visit(numbering, editor, value));
     placer.found_more
 }
 
-struct Placer<'a> {
-    graph: &'a Graph<'a>,
+pub(super) struct Placer<'a> {
+    pub graph: &'a Graph<'a>,
     classes: &'a [Option<Id>],
-    strategy: Strategy<'a>,
-    holders: Holders,
+    pub offers: &'a [(usize, Id, Id)],
+    pub strategy: Strategy<'a>,
+    pub holders: Holders,
+    journal: Option<&'a mut Journal>,
     found_more: bool,
 }
 
 impl Placer<'_> {
-    fn class_of(&self, value: ValueId) -> Option<Id> {
-        Some(self.graph.find((*self.classes.get(value.index())?)?))
+    pub fn node_of(&self, value: ValueId) -> Option<Id> {
+        *self.classes.get(value.index())?
+    }
+
+    pub fn class_of(&self, value: ValueId) -> Option<Id> {
+        Some(self.graph.find(self.node_of(value)?))
     }
 
     fn visit(&mut self, numbering: &mut Numbering, editor: &mut Editor, value: ValueId) {
@@ -86,6 +103,7 @@ impl Placer<'_> {
         let mut replaced = collapses && self.improve(numbering, editor, value, place);
         if !replaced && numbering.merge(editor, value) {
             self.found_more |= class.is_some() && class != self.class_of(editor.body.resolve(value));
+            self.journal.iter_mut().for_each(|journal| journal.note(value, "value numbering"));
             replaced = true;
         }
         if !replaced && (collapses || !self.improve(numbering, editor, value, place)) {
@@ -134,17 +152,28 @@ impl Placer<'_> {
             return false;
         }
         let window = Builder { editor, graph, holders: &self.holders, strategy, place }.build(value, class);
-        let nodes = window.problem.check(&strategy.extractor.extract(&window.problem));
-        let plan = nodes.and_then(|nodes| Plan::new(editor, numbering, strategy, &window, &nodes));
-        let Some(plan) = plan.filter(|plan| plan.pays(editor, strategy, &window)) else { return false };
-        plan.commit(editor, numbering);
-        true
+        let Some(nodes) = window.problem.check(&strategy.extractor.extract(&window.problem)) else {
+            return false;
+        };
+        let plan = Plan::new(editor, numbering, strategy, &window, &nodes)
+            .filter(|plan| plan.pays(editor, strategy, &window));
+        if let Some(journal) = self.journal.take() {
+            let winner = plan.as_ref().map(|plan| plan.costs(editor, strategy, &window)[1]);
+            self.weigh_offers(journal, (editor, numbering), value, winner);
+            journal.pending.extend(plan.is_some().then(|| (value, self.reasons(&window, &nodes))));
+            self.journal = Some(journal);
+        }
+        plan.map(|plan| plan.commit(editor, numbering)).is_some()
     }
 
     /// No instruction can go before a phi, so only a literal replaces one.
-    fn fold_phi(&self, editor: &mut Editor, phi: ValueId, class: Id) -> bool {
-        let Some(literal) = self.graph.class(self.graph.simplest(class)).literal else { return false };
-        let literal = editor.literal(literal.literal_kind(), editor.body[phi].ty);
+    fn fold_phi(&mut self, editor: &mut Editor, phi: ValueId, class: Id) -> bool {
+        let simplest = self.graph.simplest(class);
+        if self.graph.class(simplest).literal.is_none() {
+            return false;
+        }
+        self.journal.iter_mut().for_each(|journal| journal.note(phi, "known bits and ranges"));
+        let literal = editor.literal_of(self.graph, simplest);
         editor.replace(phi, literal);
         true
     }

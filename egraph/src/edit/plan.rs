@@ -59,7 +59,7 @@ impl Plan {
             plan.result = match window.actions[node as usize] {
                 Action::Reuse(value) if value == root => return None,
                 Action::Reuse(value) => Operand::Existing(value),
-                Action::Literal(kind, ty) => Operand::Existing(editor.literal(kind, ty)),
+                Action::Literal(class) => Operand::Existing(editor.literal_of(window.graph, class)),
                 Action::Forward(flags) => {
                     if let Operand::Existing(value) = operands[0] {
                         plan.weakened.push((value, flags));
@@ -128,11 +128,7 @@ impl Plan {
     /// rules made; and no loop around the root gets dearer.
     pub fn pays(&self, editor: &Editor, strategy: Strategy, window: &Window) -> bool {
         let needed = self.needed_instructions(editor, window);
-        let outlay =
-            |&value: &ValueId| Some((strategy.cost_of(&editor.body[value]), editor.place(value)?.block));
-        let before: SmallVec<[Outlay; 8]> = window.cone.iter().filter_map(outlay).collect();
-        let created = self.steps.iter().map(|step| (strategy.cost(Some(step.op), step.ty), step.place.block));
-        let after: SmallVec<[Outlay; 8]> = needed.iter().filter_map(outlay).chain(created).collect();
+        let [before, after] = self.outlays(editor, strategy, window, &needed);
         let saving = |is_in: &dyn Fn(u32) -> bool| {
             let total =
                 |outlays: &[Outlay]| outlays.iter().filter(|it| is_in(it.1)).map(|it| it.0).sum::<f64>();
@@ -157,6 +153,28 @@ impl Plan {
             || saved == 0.0
                 && !window.cone.iter().any(undoes)
                 && flags_of(&needed) + new_flags >= flags_of(&window.cone) + cleared
+    }
+
+    /// What the instructions that would die with the root cost, and what the plan does.
+    pub fn costs(&self, editor: &Editor, strategy: Strategy, window: &Window) -> [f64; 2] {
+        let outlays = self.outlays(editor, strategy, window, &self.needed_instructions(editor, window));
+        outlays.map(|all| all.iter().fold(0.0, |total, outlay| total + outlay.0))
+    }
+
+    fn outlays(
+        &self,
+        editor: &Editor,
+        strategy: Strategy,
+        window: &Window,
+        needed: &[ValueId],
+    ) -> [SmallVec<[Outlay; 8]>; 2] {
+        let outlay =
+            |&value: &ValueId| Some((strategy.cost_of(&editor.body[value]), editor.place(value)?.block));
+        let created = self.steps.iter().map(|step| (strategy.cost(Some(step.op), step.ty), step.place.block));
+        [
+            window.cone.iter().filter_map(outlay).collect(),
+            needed.iter().filter_map(outlay).chain(created).collect(),
+        ]
     }
 
     /// The existing instructions that the plan keeps alive, or brings back.

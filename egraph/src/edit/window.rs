@@ -6,7 +6,7 @@
 //! of sharing with the rest of the function.
 
 use egg::Id;
-use egret_rules::{Flags, InstKind, OpId, Scalar, Type, ValueId};
+use egret_rules::{Flags, OpId, Scalar, Type, ValueId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -38,49 +38,52 @@ pub(super) enum Action {
     Reuse(ValueId),
     /// Use the child, keeping only these of its flags.
     Forward(Flags),
-    Literal(InstKind, Type),
+    /// Use the constant or poison that this class is.
+    Literal(Id),
     Create(OpId, Flags, Type),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Subject {
+pub(super) enum Subject {
     Class(Id),
     Value(ValueId),
 }
 
-pub(super) struct Window {
+pub(super) struct Window<'a> {
+    pub graph: &'a Graph<'a>,
     pub problem: Problem,
     /// One for each node of the problem.
     pub actions: Vec<Action>,
+    /// One for each class of the problem.
+    pub subjects: Vec<Subject>,
     /// The root, and the instructions that only it keeps alive.
     pub cone: SmallVec<[ValueId; 8]>,
 }
 
-impl Window {
+impl Window<'_> {
     /// Whether using `value` adds nothing to the function once the root is gone.
     pub fn is_free(&self, editor: &Editor, value: ValueId) -> bool {
         !editor.is_counted(value) || editor.uses(value) > 0 && !self.cone.contains(&value)
     }
 }
 
-pub(super) struct Builder<'a> {
+pub(super) struct Builder<'a, 'g> {
     pub editor: &'a Editor<'a>,
-    pub graph: &'a Graph<'a>,
+    pub graph: &'g Graph<'g>,
     pub holders: &'a Holders,
     pub strategy: Strategy<'a>,
     pub place: Place,
 }
 
-struct Draft {
-    window: Window,
+struct Draft<'a> {
+    window: Window<'a>,
     numbers: FxHashMap<Subject, u32>,
-    subjects: Vec<Subject>,
 }
 
-impl Draft {
+impl Draft<'_> {
     fn number(&mut self, subject: Subject) -> u32 {
         *self.numbers.entry(subject).or_insert_with(|| {
-            self.subjects.push(subject);
+            self.window.subjects.push(subject);
             self.window.problem.add_class()
         })
     }
@@ -92,15 +95,33 @@ impl Draft {
     }
 }
 
-impl Builder<'_> {
-    pub fn build(&self, root: ValueId, class: Id) -> Window {
-        let window = Window { problem: Problem::default(), actions: Vec::new(), cone: self.cone(root) };
-        let mut draft = Draft { window, numbers: FxHashMap::default(), subjects: Vec::new() };
+impl<'g> Builder<'_, 'g> {
+    /// The problem of the best term for `root`, which is in `class`.
+    pub fn build(&self, root: ValueId, class: Id) -> Window<'g> {
+        let mut draft = self.begin(root, class);
+        draft.offer(0, Action::Forward(Flags::MAX), 0.0, [Subject::Value(root)]);
+        self.finish(draft)
+    }
+
+    /// The same, without the choice of leaving it as it is.
+    pub fn build_other(&self, root: ValueId, class: Id) -> Window<'g> {
+        self.finish(self.begin(root, class))
+    }
+
+    fn begin(&self, root: ValueId, class: Id) -> Draft<'g> {
+        let (problem, actions, subjects, numbers) = Default::default();
+        let mut draft = Draft {
+            window: Window { graph: self.graph, problem, actions, subjects, cone: self.cone(root) },
+            numbers,
+        };
         let top = draft.number(Subject::Class(self.graph.find(class)));
         draft.window.problem.add_root(top);
-        draft.offer(top, Action::Forward(Flags::MAX), 0.0, [Subject::Value(root)]);
+        draft
+    }
+
+    fn finish(&self, mut draft: Draft<'g>) -> Window<'g> {
         let mut number = 0;
-        while let Some(&subject) = draft.subjects.get(number as usize) {
+        while let Some(&subject) = draft.window.subjects.get(number as usize) {
             match subject {
                 Subject::Class(class) => self.open_class(&mut draft, number, class),
                 Subject::Value(value) => self.open_value(&mut draft, number, value),
@@ -144,9 +165,8 @@ impl Builder<'_> {
 
     fn open_class(&self, draft: &mut Draft, number: u32, id: Id) {
         let (graph, editor, class) = (self.graph, self.editor, self.graph.class(id));
-        if let Some(literal) = class.literal {
-            let kind = literal.literal_kind();
-            return draft.offer(number, Action::Literal(kind, class.ty), 0.0, []);
+        if class.literal.is_some() {
+            return draft.offer(number, Action::Literal(id), 0.0, []);
         }
         let nodes = graph.nodes(id);
         let leaves = nodes

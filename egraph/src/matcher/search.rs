@@ -142,7 +142,9 @@ impl Search<'_> {
     fn test(&mut self, test: Test, next: u32, path: Path) {
         let class = |register| self.graph.class(self.class(register));
         let passes = match test {
-            Test::AnyConstant(register) => matches!(class(register).literal, Some(Head::Constant(..))),
+            Test::AnyConstant(register) => {
+                matches!(class(register).literal, Some(Head::Constant(..) | Head::Lanes(_)))
+            }
             Test::Poison(register) => class(register).literal == Some(Head::Poison),
             Test::Literal(register, bits) => {
                 class(register).literal

@@ -1,0 +1,162 @@
+//! Searches for a smaller term where no list of rules could be complete: logic on three or four
+//! values, tests of one value against many constants, bits that are moved about, and whatever the
+//! conditions around an instruction decide.
+//!
+//! [`window`] cuts out an instruction with what it is made of. [`propose`] looks for a cheaper term
+//! that agrees with it on samples, and is not trusted. [`prove`] then decides, from the ops'
+//! definitions, whether that term refines the instruction; a counterexample becomes a sample.
+//! Every budget counts work, and the answer for a window depends on nothing else, so threads share them.
+
+mod conditions;
+mod constants;
+mod formula;
+mod logic;
+mod menu;
+mod mutate;
+mod pool;
+mod propose;
+mod prove;
+mod samples;
+#[cfg(test)]
+mod tests;
+mod window;
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use egret_rules::{Body, Inst, InstKind, Library, Scalar, Type};
+use rustc_hash::FxHashMap;
+
+use crate::edit::{Flow, Strategy, remove_dead};
+use crate::program::Program;
+use crate::stats::Stats;
+use conditions::Conditions;
+use formula::Formula;
+use menu::Menu;
+use prove::{Answer, Prover};
+use samples::Samples;
+use window::{Form, Part, Shape, Window};
+
+/// How many proposals a window gets.
+const MAX_PROPOSALS: usize = 16;
+
+/// A term over a window's parts.
+#[derive(Clone, Debug)]
+struct Recipe {
+    /// They are numbered after the window's own.
+    parts: Vec<Part>,
+    result: usize,
+}
+
+/// What was found for each window so far.
+#[derive(Default)]
+pub(crate) struct Findings(Mutex<FxHashMap<(Menu, Shape), Option<Arc<Recipe>>>>);
+
+impl Findings {
+    fn get(&self, library: &Library, menu: &Menu, shape: &Shape) -> Option<Arc<Recipe>> {
+        let (key, table) =
+            ((menu.clone(), shape.clone()), || self.0.lock().unwrap_or_else(PoisonError::into_inner));
+        if let Some(known) = table().get(&key) {
+            return known.clone();
+        }
+        let found = search(library, menu, shape).map(Arc::new);
+        table().insert(key, found.clone());
+        found
+    }
+}
+
+fn search(library: &Library, menu: &Menu, shape: &Shape) -> Option<Recipe> {
+    let mut formula = Formula::new(library, shape);
+    let (mut prover, mut samples) = (Prover::new(&formula), Samples::new(shape));
+    if !prover.seed(&formula, &mut samples)? {
+        // Nothing depends on a value that is poison wherever it is reached.
+        let zero = Part { form: Form::Constant(0), width: shape.parts[shape.root].width };
+        return Some(Recipe { parts: vec![zero], result: shape.parts.len() });
+    }
+    for _ in 0..MAX_PROPOSALS {
+        let recipe = propose::cheapest(menu, &mut formula, &mut samples)?;
+        let value = formula.add(&recipe);
+        match prover.judge(&formula, value, &mut samples) {
+            Answer::Refines => return Some(recipe),
+            Answer::Differs => {}
+            Answer::Unknown => return None,
+        }
+    }
+    None
+}
+
+/// Rewrites `body`, which has no dead instructions, and says whether it changed.
+pub(crate) fn simplify(
+    findings: &Findings,
+    body: &mut Body,
+    flow: &Flow,
+    strategy: Strategy,
+    stats: &mut Stats,
+) -> bool {
+    let (menu, mut conditions) = (Menu::new(strategy), Conditions::new(body));
+    let (mut program, mut changed) = (Program::new(body), false);
+    for &block in flow.dominators.preorder() {
+        conditions.enter(&program, strategy.library, flow, block);
+        program.enter(block);
+        while let Some(value) = program.advance() {
+            conditions.pass(&program, strategy.library, flow, value, block);
+            let holding = |subject| conditions.about(subject, flow, block);
+            let Some(window) = Window::cut(&program, strategy.library, value, holding) else { continue };
+            let Some(recipe) = findings.get(strategy.library, &menu, &window.shape) else { continue };
+            if apply(&mut program, strategy, &window, &recipe).is_some() {
+                let name =
+                    if window.shape.conditions.is_empty() { "search" } else { "search under conditions" };
+                stats.note(value, name);
+                changed = true;
+            }
+        }
+    }
+    if changed {
+        remove_dead(body, flow);
+    }
+    changed
+}
+
+/// Puts `recipe` in the place of the instruction just read, if the host can hold it and it is cheaper.
+fn apply(program: &mut Program, strategy: Strategy, window: &Window, recipe: &Recipe) -> Option<()> {
+    let (shape, root) = (&window.shape, window.values[window.shape.root]);
+    let lanes = program.body[root].ty.shape;
+    let type_of = |part: &Part| Type { scalar: Scalar::Int(part.width.into()), shape: lanes };
+    let part =
+        |number: usize| shape.parts.get(number).unwrap_or_else(|| &recipe.parts[number - shape.parts.len()]);
+    let (mut spent, mut kept) = (0.0, shape.kept_by(recipe.result));
+    for new in &recipe.parts {
+        if let Form::Op(op, flags, operands) = &new.form {
+            let scalars: Vec<Scalar> = operands.iter().map(|&it| type_of(part(it.into())).scalar).collect();
+            strategy
+                .host
+                .supported_flags(*op, &scalars, type_of(new))
+                .filter(|supported| flags & !supported == 0)?;
+            spent += strategy.cost(Some(*op), type_of(new));
+            kept = operands.iter().fold(kept, |kept, &operand| kept | shape.kept_by(operand.into()));
+        }
+    }
+    let gone = (0..shape.parts.len()).filter(|number| (shape.dying & !kept) >> number & 1 == 1);
+    if gone.map(|number| strategy.cost_of(&program.body[window.values[number]])).sum::<f64>() <= spent {
+        return None;
+    }
+    let (mut values, mut made, position) = (window.values.clone(), Vec::new(), program.read().len() - 1);
+    for new in &recipe.parts {
+        values.push(match &new.form {
+            Form::Op(op, flags, operands) => {
+                let operands = operands.iter().map(|&it| values[usize::from(it)]);
+                let mut inst = Inst::new(InstKind::Op(*op), type_of(new), operands);
+                (inst.flags, inst.origin) = (*flags, Some(program.body[root].origin.unwrap_or(root)));
+                made.push((position, program.create(inst)));
+                made[made.len() - 1].1
+            }
+            &Form::Constant(bits) => program.literal(InstKind::Constant(bits.into()), type_of(new)),
+            Form::Leaf { .. } => unreachable!("a recipe has no leaves of its own"),
+        });
+    }
+    let released = program.body.operands(root).collect();
+    program.remove(root);
+    program.replace(root, values[recipe.result]);
+    program.release(released);
+    program.reread(position, made);
+    Some(())
+}
