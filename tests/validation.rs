@@ -191,10 +191,10 @@ fn an_interrupted_run_keeps_its_proofs() {
     // To refute it is to factor a number of 128 bits.
     let hard = "(rule hard (eq (mul :nuw (: ?x i128) ?y) 0x9c8b68d2a6a3031e45a0d1748d83e07f)
                 :when (and (ugt (unsigned-min ?x) 0xffffffffffff) (ugt (unsigned-min ?y) 0xffffffffffff)) => false)";
-    scratch.write("easy.rules", "(rule easy (sub (add ?x ?y) ?y) => ?x)").write("hard.rules", hard);
+    scratch.write("easy.rules", "(rule easy (sub (add ?x 17) 16) => (add ?x 1))").write("hard.rules", hard);
     let mut command = Command::new(EGRET);
     command
-        .args(["verify", "easy.rules", "hard.rules", "--jobs", "1", "--timeout", "3600"])
+        .args(["verify", "easy.rules", "hard.rules", "--jobs", "1", "--timeout", "120"])
         .current_dir(scratch.path(""));
     let mut child =
         command.env("XDG_CACHE_HOME", scratch.path("cache")).stdout(Stdio::null()).spawn().unwrap();

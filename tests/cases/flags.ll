@@ -104,10 +104,10 @@ define i128 @wide_constants(i128 %x) {
 
 ; No rule is proved at this width.
 ; CHECK-LABEL: @outside_every_proof
-; CHECK-NEXT: xor i77 %x, %x
-define i77 @outside_every_proof(i77 %x) {
-  %r = xor i77 %x, %x
-  ret i77 %r
+; CHECK-NEXT: xor i177 %x, %x
+define i177 @outside_every_proof(i177 %x) {
+  %r = xor i177 %x, %x
+  ret i177 %r
 }
 
 ; CHECK-LABEL: @new_intrinsics

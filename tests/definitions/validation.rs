@@ -55,6 +55,7 @@ fn fault(
         // A counterexample with a pointer that was made from a number is not believed.
         Verdict::Unknown(_) if case.op.name() == "ptradd" => !case.allows(result),
         Verdict::Unknown(_) if case.flags.iter().any(|it| REWRITE_FLAGS.contains(it)) => !case.allows(result),
+        Verdict::Unknown(ref reason) if reason.contains("signalling NaN") => !case.allows(result),
         // SMT-LIB has no such remainder.
         Verdict::Unknown(_) => case.op.name() == "frem" && options.only_z3,
     };

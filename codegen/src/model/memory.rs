@@ -178,7 +178,7 @@ impl Reader<'_, '_> {
     fn store(&mut self, pointer: Lane, offset: u64, lanes: Vec<Lane>) -> Result<()> {
         for (mut lane, position) in lanes.into_iter().zip(0..) {
             let width = self.builder.ty(lane).width() as u16;
-            if width % 8 != 0 {
+            if !width.is_multiple_of(8) {
                 let spare = self.builder.poison(Scalar::Int(8 - width % 8));
                 let spare = self.builder.op("freeze", &[], &[spare], self.builder.ty(spare))?;
                 lane = self.builder.regroup(&[lane, spare], &[Scalar::Int(width.next_multiple_of(8))])?[0];

@@ -117,7 +117,11 @@ impl<'a> Executor<'a, '_, '_> {
             }
             (&Action::Store(offset), [value, pointer]) => {
                 let place = beyond(pointer, offset);
-                let bytes = memory::encode(terms, value, function.is_big_endian);
+                let mut bytes = memory::encode(terms, value, function.is_big_endian);
+                let was_loaded = matches!(function[function[lane].operands[0]].action, Action::Load(_));
+                if was_loaded && value.provenance.is_none() {
+                    self.keep_what_is_written_back(place, &mut bytes);
+                }
                 self.escape(value);
                 self.change(Change::Store(place, bytes));
             }
@@ -282,6 +286,19 @@ impl<'a> Executor<'a, '_, '_> {
             self.suspect(is_freed, "what a call may free has no exact model");
         }
         self.segment().touches.push(Touch { reached, access, place: place_of(pointer), size: size.bits });
+    }
+
+    /// LLVM drops the store of an integer that was just loaded from the same place, so such bytes are
+    /// still part of any pointer that they were. A target may count on that only if the source does.
+    fn keep_what_is_written_back(&mut self, [object, address]: Place, bytes: &mut [Byte]) {
+        let world = &mut *self.world;
+        for (byte, position) in bytes.iter_mut().zip(0..) {
+            let place = [object, world.terms.with(Add, address, position)];
+            let old = world.histories.read(world.terms, &world.objects, self.state.memory, place);
+            if old.bits == byte.bits && (self.side == Side::Source || world.writes_back) {
+                (byte.is_pointer, byte.object, world.writes_back) = (old.is_pointer, old.object, true);
+            }
+        }
     }
 
     /// A load through a choice of pointers is a choice of loads, which the other side may have made.

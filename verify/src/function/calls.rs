@@ -90,8 +90,8 @@ impl<'a> Executor<'a, '_, '_> {
                 throws,
             });
             if effects.writes != Reach::Nothing {
-                let is_vague = !call.promises.is_empty()
-                    && !(reply.exposure.escaped.is_empty() && call.promises == ["tail"]);
+                let is_vague = !(call.promises.is_empty()
+                    || reply.exposure.escaped.is_empty() && call.promises == ["tail"]);
                 self.has_vague_frees |= is_vague && effects.may_free;
                 self.change(Change::Call { time, exposure: reach(effects.writes), is_vague });
             }

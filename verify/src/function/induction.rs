@@ -83,7 +83,7 @@ impl Pair<'_> {
     pub fn allows_induction(&self) -> bool {
         let (source, target) = (&self.source.flow, &self.target.flow);
         let promises_an_end = self.source.function.effects.may_hang && !self.target.function.effects.may_hang;
-        !(promises_an_end && !target.loops.is_empty())
+        (!promises_an_end || target.loops.is_empty())
             && source.is_reducible
             && target.is_reducible
             && source.loops.len() == target.loops.len()

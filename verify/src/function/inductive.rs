@@ -1,5 +1,7 @@
 //! Searches for an induction that goes through: which phis of the loop headers hold the same values.
 
+use std::cmp::Reverse;
+
 use egret_rules::model::Lane;
 use rustc_hash::FxHashMap;
 
@@ -32,10 +34,13 @@ pub(super) fn prove(pair: &Pair, inquiry: &mut Inquiry, is_lockstep: bool, effor
         };
         let mut terms = inquiry.terms();
         let Some((mut open, _)) = pose(&mut terms) else { return false };
-        // A wrong guess shows most surely on the way into a loop.
+        // A wrong guess shows most surely on the way into a loop. Later it can make a right one fail,
+        // so the guess that has been revised least goes first.
         open.sort_by_key(|obligation| match obligation.failure {
-            Failure::Meeting(Some(_), goes_back) => u8::from(goes_back),
-            _ => 2,
+            Failure::Meeting(Some(phi), goes_back) => {
+                (u8::from(goes_back), Reverse(candidates.get(&phi).map_or(0, Vec::len)))
+            }
+            _ => (2, Reverse(0)),
         });
         let Some(failed) =
             open.into_iter().find(|obligation| !holds(inquiry, &mut terms, obligation, effort))

@@ -20,6 +20,8 @@ pub(super) struct World<'t> {
     pub versions: FxHashMap<String, Vec<Memory>>,
     /// The objects on the stack that both sides have.
     pub shared_locals: Vec<Term>,
+    /// Whether the source stores an integer back where it loaded it from.
+    pub writes_back: bool,
 }
 
 /// An object on the stack.

@@ -31,6 +31,7 @@ pub(super) struct Unrolled<'a> {
 impl<'t> World<'t> {
     pub fn new(terms: &'t mut Terms) -> Self {
         Self {
+            writes_back: false,
             objects: Objects::new(terms),
             terms,
             histories: Histories::default(),

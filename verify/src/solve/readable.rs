@@ -12,7 +12,6 @@ use crate::term::{Model, Op, Role, Term, Terms};
 const PLAIN_FLOATS: [f64; 8] = [0.0, 1.0, 2.0, 3.0, 0.5, 10.0, f64::INFINITY, f64::NAN];
 
 /// Any more inputs keep the values that they were found with.
-
 const MAX_INPUTS: usize = 160;
 
 const TIME: Duration = Duration::from_secs(2);

@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::goals::{Functions, for_each_goal};
 use super::{ask_sat, ask_z3, deadline};
-use crate::solve::{Answer, Effort, METHODS, Problem, Solver, diagram, sat};
+use crate::solve::{Answer, Effort, METHODS, Method, Problem, Solver, diagram, sat};
 use crate::term::testing::{CORE, Grower, Twin, Word, float_operations, sample, sample_of, seeds};
 use crate::term::{Op, Term, Terms, plain};
 
@@ -101,7 +101,9 @@ fn no_method_errs_on_its_own() {
             }
         }
     });
-    assert!(!answered.contains(&0), "{METHODS:?} answered {answered:?}");
+    // These goals have no floats.
+    let is_idle = |(method, count): (&Method, &i32)| *count == 0 && !matches!(method, Method::Floats);
+    assert!(!METHODS.iter().zip(&answered).any(is_idle), "{METHODS:?} answered {answered:?}");
 }
 
 /// A word that is `values[n]` where the selectors, lowest first, spell `n`.
