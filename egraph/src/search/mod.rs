@@ -47,6 +47,13 @@ struct Recipe {
     result: usize,
 }
 
+impl Recipe {
+    fn constant(shape: &Shape, bits: u64) -> Self {
+        let part = Part { form: Form::Constant(bits), width: shape.parts[shape.root].width };
+        Self { parts: vec![part], result: shape.parts.len() }
+    }
+}
+
 /// What was found for each window so far.
 #[derive(Default)]
 pub(crate) struct Findings(Mutex<FxHashMap<(Menu, Shape), Option<Arc<Recipe>>>>);
@@ -58,7 +65,9 @@ impl Findings {
         if let Some(known) = table().get(&key) {
             return known.clone();
         }
+        let t = std::time::Instant::now(); /*DBG*/
         let found = search(library, menu, shape).map(Arc::new);
+        if std::env::var_os("TRACE").is_some() { eprintln!("W {} {} {} {} {} {}", shape.dying.count_ones().min(6), shape.conditions.len().min(1), shape.parts[shape.root].width.min(2), shape.leaves().count(), found.is_some(), t.elapsed().as_micros()); } /*DBG*/
         table().insert(key, found.clone());
         found
     }
@@ -66,11 +75,13 @@ impl Findings {
 
 fn search(library: &Library, menu: &Menu, shape: &Shape) -> Option<Recipe> {
     let mut formula = Formula::new(library, shape);
-    let (mut prover, mut samples) = (Prover::new(&formula), Samples::new(shape));
+    let mut samples = Samples::new(shape);
+    // Most windows have nothing to gain, and random samples alone show that.
+    propose::cheapest(menu, &mut formula, &mut samples)?;
+    let mut prover = Prover::new(&formula);
     if !prover.seed(&formula, &mut samples)? {
         // Nothing depends on a value that is poison wherever it is reached.
-        let zero = Part { form: Form::Constant(0), width: shape.parts[shape.root].width };
-        return Some(Recipe { parts: vec![zero], result: shape.parts.len() });
+        return Some(Recipe::constant(shape, 0));
     }
     for _ in 0..MAX_PROPOSALS {
         let recipe = propose::cheapest(menu, &mut formula, &mut samples)?;

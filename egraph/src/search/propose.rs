@@ -49,6 +49,9 @@ pub(super) fn cheapest(menu: &Menu, formula: &mut Formula, samples: &mut Samples
     let (shape, matters) = (formula.shape, samples.truth(formula, formula.matters));
     let bits = samples.signature(formula, &formula.values[shape.root]).bits;
     let goal = Goal { bits, width: shape.parts[shape.root].width.into(), matters };
+    if let Some(bits) = goal.only_value(matters).or((matters == 0).then_some(0)) {
+        return Some(Recipe::constant(shape, bits));
+    }
     let mutant = mutate::cheapest(formula, samples, &goal);
     let limit = mutant.as_ref().map_or(shape.dying.count_ones(), |&(cost, _)| cost);
     let Pool { mut terms, entries, given, widths, .. } = Pool::new(formula, samples, matters, limit);
