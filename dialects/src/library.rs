@@ -15,7 +15,7 @@ macro_rules! files {
 const DEFINITIONS: &[(&str, &str)] =
     files!("ops": "prelude" "integer" "float" "llvm" "arith" "interval" "float-helpers");
 
-const RULES: &[(&str, &str)] = files!("rules": "add" "multiply" "bitwise" "shift" "cast" "compare" "interval" "logic" "select" "minmax" "bits" "address" "memory"
+const RULES: &[(&str, &str)] = files!("rules": "add" "multiply" "bitwise" "shift" "cast" "compare" "interval" "logic" "select" "minmax" "bits" "overflow" "address" "memory"
     "float-arithmetic" "float-sign" "float-compare" "float-minmax" "float-cast" "float-functions" "float-reassociate");
 
 fn load(mut library: Library, files: &[(&str, &str)]) -> Library {

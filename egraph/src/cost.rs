@@ -1,6 +1,6 @@
 //! What instructions cost, and which ones an IR can hold.
 
-use egret_rules::{Flags, OpDef, OpId, Scalar, Type};
+use egret_rules::{ExprKind, Flags, OpDef, OpId, Primitive, Scalar, Type};
 
 /// The instruction that a [`CostModel`] is asked about.
 #[derive(Clone, Copy, Debug)]
@@ -19,13 +19,27 @@ pub trait CostModel: Sync {
 }
 
 /// Each instruction counts 1. Among results of one size the faster ops win.
+///
+/// A test for overflow counts 2, since it is one field of a pair.
 #[derive(Clone, Copy, Debug)]
 pub struct Size;
 
 impl CostModel for Size {
     fn cost(&self, query: CostQuery) -> f64 {
-        1.0 + f64::from(query.op.map_or(1, OpDef::latency)) / 4096.0
+        let count = if query.op.is_some_and(tests_overflow) { 2.0 } else { 1.0 };
+        count * (1.0 + f64::from(query.op.map_or(1, OpDef::latency)) / 4096.0)
     }
+}
+
+fn tests_overflow(op: &OpDef) -> bool {
+    use Primitive::*;
+    matches!(
+        op.value().kind,
+        ExprKind::Apply(
+            UaddOverflows | SaddOverflows | UsubOverflows | SsubOverflows | UmulOverflows | SmulOverflows,
+            _
+        )
+    )
 }
 
 /// The IR that a function came from and goes back to.

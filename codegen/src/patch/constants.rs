@@ -1,13 +1,14 @@
 //! Reads and makes LLVM's constants.
 
 use egret_rules::{Inst, InstKind, Scalar, Type};
+use inkwell::llvm_sys::LLVMOpcode;
 use inkwell::llvm_sys::core::*;
 
 use super::types::Types;
 use crate::handle::Handle;
 
 /// The lanes of a longer vector are not looked at.
-const MAX_LANES: u32 = 1024;
+pub(super) const MAX_LANES: u32 = 1024;
 
 /// A constant with more parts than this is assumed to hold `undef`.
 const MAX_PARTS: usize = 4096;
@@ -52,7 +53,7 @@ fn may_hold_undef(value: Handle) -> bool {
 
 /// The lanes of a number or a vector of them, with `None` for poison.
 fn number_lanes(value: Handle, ty: Type) -> Option<smallvec::SmallVec<[Option<u128>; 2]>> {
-    if !matches!(ty.scalar, Scalar::Int(_) | Scalar::Float(_)) || ty.shape > MAX_LANES {
+    if !matches!(ty.scalar, Scalar::Int(_) | Scalar::Float(_)) || ty.lanes() > MAX_LANES {
         return None;
     }
     let bits = |lane: Handle| match lane.is(LLVMIsAConstantFP) {
@@ -64,11 +65,24 @@ fn number_lanes(value: Handle, ty: Type) -> Option<smallvec::SmallVec<[Option<u1
     if ty.shape == 0 {
         return Some(smallvec::smallvec![Some(bits(value)?)]);
     }
+    if ty.is_scalable() {
+        return Some(smallvec::smallvec![Some(bits(scalable_splat(value)?)?)]);
+    }
     let lane = |index| {
         let lane = Handle::new(unsafe { LLVMGetAggregateElement(value.0, index) })?;
         if lane.is(LLVMIsAPoisonValue) { Some(None) } else { bits(lane).map(Some) }
     };
     (0..ty.shape).map(lane).collect()
+}
+
+/// What each lane of a scalable constant is. LLVM keeps most as a shuffle of an insertion.
+fn scalable_splat(value: Handle) -> Option<Handle> {
+    let is = |it: Handle, opcode| it.is(LLVMIsAConstantExpr) && unsafe { LLVMGetConstOpcode(it.0) } == opcode;
+    if !is(value, LLVMOpcode::LLVMShuffleVector) {
+        return Handle::new(unsafe { LLVMGetAggregateElement(value.0, 0) });
+    }
+    let insertion = Some(value.operand(0)).filter(|&it| is(it, LLVMOpcode::LLVMInsertElement))?;
+    (integer(insertion.operand(2)) == Some(0)).then(|| insertion.operand(1))
 }
 
 /// The bits of a scalar integer constant of at most 128 bits.
@@ -93,6 +107,14 @@ pub(super) fn make(types: &Types, bits: u128, ty: Type) -> Handle {
     };
     if ty.shape == 0 {
         return Handle(lane);
+    }
+    if ty.is_scalable() {
+        let indices = Type { scalar: Scalar::Int(32), ..ty };
+        let [first, all_first] =
+            [Scalar::Int(64).into(), indices].map(|it| unsafe { LLVMConstNull(types.write(it)) });
+        let poison = unsafe { LLVMGetPoison(types.write(ty)) };
+        let inserted = unsafe { LLVMConstInsertElement(poison, lane, first) };
+        return Handle(unsafe { LLVMConstShuffleVector(inserted, poison, all_first) });
     }
     let mut lanes = vec![lane; ty.shape as usize];
     Handle(unsafe { LLVMConstVector(lanes.as_mut_ptr(), ty.shape) })

@@ -1,31 +1,53 @@
-//! Reads and makes the instructions that move lanes and fields about.
+//! Reads the instructions that move lanes and fields about.
 
-use egret_rules::{Body, Inst, LaneOp, Type};
-use inkwell::llvm_sys::LLVMOpcode;
+mod aggregates;
+mod intrinsics;
+mod make;
+mod vocabulary;
+
+use std::sync::Arc;
+
+use egret_rules::{Inst, InstKind, LaneOp, Scalar, Type};
+use inkwell::llvm_sys::LLVMOpcode::*;
 use inkwell::llvm_sys::core::*;
 
-use super::build::Maker;
-use super::calls::Call;
+use super::constants::MAX_LANES;
+use super::flags;
 use super::reader::Reader;
 use crate::handle::Handle;
 
 impl Reader<'_> {
-    pub(super) fn lane_op(&mut self, _: Handle, _: Type) -> Option<Inst> {
-        None
-    }
-
-    /// The op that a field of a `with.overflow` intrinsic's result is.
-    pub(super) fn checked_field(&mut self, extract: Handle, ty: Type) -> Option<Inst> {
-        let call = (extract.opcode() == LLVMOpcode::LLVMExtractValue).then(|| extract.operand(0))?;
-        let fields =
-            self.ops.checked_fields(call.is(LLVMIsACallInst).then(|| Call::new(call).intrinsic())?)?;
-        let operands = [0, 1].map(|index| self.value(call.operand(index)));
-        self.body.typed_op(self.library, fields[extract.indices()[0] as usize], 0, ty, &operands)
-    }
-}
-
-impl Maker<'_> {
-    pub fn lane_op(&self, _: LaneOp, _: &Body, _: &Inst, _: &[Handle]) -> Handle {
-        unreachable!()
+    /// Is asked first about every instruction.
+    pub(super) fn lane_op(&mut self, instruction: Handle, ty: Type) -> Option<Inst> {
+        if self.body.lane_tables.vocabulary.is_none() {
+            let make = || vocabulary::of(self.library, self.types.is_big_endian).map(Arc::new);
+            self.body.lane_tables.vocabulary = Some(self.types.vocabulary.get_or_init(make).clone()?);
+        }
+        let raw = instruction.0;
+        let mut operand = |position| self.types.read(instruction.operand(position).ty());
+        let is_number = |ty: Type| matches!(ty.scalar, Scalar::Int(_) | Scalar::Float(_));
+        let op = match instruction.opcode() {
+            LLVMExtractElement if operand(0).shape != 0 => LaneOp::Extract,
+            LLVMInsertElement if ty.shape != 0 => LaneOp::Insert,
+            LLVMShuffleVector if ty.shape != 0 && operand(0).shape != 0 && ty.lanes() <= MAX_LANES => {
+                let index = |lane| u32::try_from(unsafe { LLVMGetMaskValue(raw, lane) }).ok();
+                let mask: Vec<_> = (0..ty.lanes()).map(index).collect();
+                LaneOp::Shuffle(self.body.lane_tables.intern(&mask))
+            }
+            LLVMBitCast if is_number(ty) && is_number(operand(0)) && operand(0).shape != ty.shape => {
+                LaneOp::Bitcast
+            }
+            LLVMSelect if ty.shape != operand(0).shape && ty.shape != 0 && flags::get(instruction) == 0 => {
+                LaneOp::Pick
+            }
+            LLVMGetElementPtr if ty.shape != 0 => {
+                let source = self.types.number_of(unsafe { LLVMGetGEPSourceElementType(raw) });
+                LaneOp::Address(source, flags::get(instruction))
+            }
+            LLVMExtractValue | LLVMInsertValue => return Some(self.field_op(instruction, ty)),
+            LLVMCall => return self.lane_intrinsic(instruction, ty),
+            _ => return None,
+        };
+        Some(Inst::new(InstKind::Lanes(op), ty, self.operands(instruction)))
     }
 }

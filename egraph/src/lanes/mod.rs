@@ -1,11 +1,127 @@
-//! To come.
+//! Simplifies what no rule can state: the movement of lanes and fields.
+//!
+//! Each instruction that moves lanes, or is near one that does, is in turn the *root*. Several
+//! terms that refine it are drafted and priced, and the cheapest replaces it if the function gains.
+//! A term uses only values that the root depends on, or that repeat what it would make.
+//!
+//! [`trace`] finds where a lane comes from, and [`gather`] builds a value from such lanes, by
+//! [`assemble`] or [`across`] an op. [`draft`] holds, prices and commits the terms.
+//! `docs/lanes.md` has the argument for why this is sound.
 
-use egret_rules::Body;
+mod across;
+mod assemble;
+mod casts;
+mod checked;
+mod draft;
+mod facts;
+mod fields;
+mod gather;
+mod reduce;
+mod trace;
+mod whole;
 
-use crate::edit::{Flow, Strategy};
+use egret_rules::{Body, InstKind, LaneOp, ValueId};
+
+use crate::edit::{Flow, Strategy, remove_dead};
 use crate::stats::Stats;
+use draft::{Drafter, Term};
+
+/// A function takes this many changes for each of its instructions, whatever the cost model.
+const CHANGES_PER_INSTRUCTION: usize = 4;
+
+/// An op is a root if a lane op or an uneven constant is at most this many steps below it.
+const NEAR: u8 = 3;
+
+type Proposal<'a> = fn(&mut Drafter<'a>, ValueId) -> Option<Term>;
 
 /// Rewrites `body`, which has no dead instructions and is left with none. Says whether it changed.
-pub(crate) fn simplify(_: &mut Body, _: &mut Flow, _: Strategy, _: &mut Stats) -> bool {
-    false
+///
+/// A pass of saturation and another call must follow the first call on a function: see [`checked`].
+pub(crate) fn simplify(body: &mut Body, flow: &mut Flow, strategy: Strategy, stats: &mut Stats) -> bool {
+    let Some(vocabulary) = body.lane_tables.vocabulary.clone() else { return false };
+    let is_first = !std::mem::replace(&mut body.lane_tables.is_visited, true);
+    let has_work = |value: ValueId| match body[value].kind {
+        InstKind::Lanes(_) => true,
+        InstKind::Op(op) => body[value].ty.shape != 0 || checked::tested_by(&vocabulary, op).is_some(),
+        _ => false,
+    };
+    if !body.listed().any(has_work) {
+        return false;
+    }
+    checked::lift_tolls(body);
+    let (limit, mut changes) = (CHANGES_PER_INSTRUCTION * body.size(), 0);
+    let mut drafter = Drafter::new(body, flow, strategy, &vocabulary);
+    let mut nearness = Vec::new();
+    for &block in flow.dominators.preorder() {
+        drafter.enter(block);
+        while let Some(root) = drafter.program.advance() {
+            let change = drafter.expand_check(root).or_else(|| {
+                let is_root = note_nearness(drafter.program.body, &mut nearness, root) && changes < limit;
+                is_root.then(|| drafter.improve(root))?
+            });
+            match change {
+                Some((name, term)) => {
+                    stats.note(root, name);
+                    drafter.commit(root, term);
+                    changes += 1;
+                }
+                None => drafter.keep(root),
+            }
+        }
+    }
+    drafter.finish();
+    if changes > 0 {
+        remove_dead(body, flow);
+    }
+    if is_first {
+        checked::raise_tolls(body);
+    }
+    changes > 0
+}
+
+/// Says whether `value` is a root.
+fn note_nearness(body: &Body, nearness: &mut Vec<u8>, value: ValueId) -> bool {
+    nearness.resize(body.insts.len(), 0);
+    let of = |operand: ValueId| body[operand].lanes().map_or(nearness[operand.index()], |_| 2);
+    nearness[value.index()] = match body[value].kind {
+        InstKind::Lanes(LaneOp::Field(_) | LaneOp::SetField(_) | LaneOp::Checked(_)) => 1,
+        InstKind::Lanes(_) => NEAR + 1,
+        InstKind::Op(_) => body.operands(value).map(of).max().unwrap_or(0).saturating_sub(1),
+        _ => 0,
+    };
+    nearness[value.index()] > 0
+}
+
+impl<'a> Drafter<'a> {
+    /// The cheapest replacement for `root` and the name of that change, if the function gains by it.
+    fn improve(&mut self, root: ValueId) -> Option<(&'static str, Term)> {
+        let proposals: [(&'static str, Proposal<'a>); 16] = [
+            ("known-lanes", Self::known_constant),
+            ("bitcast-twice", Self::cast_once),
+            ("regather-lanes", Self::regather),
+            ("shuffle-last", Self::shuffle_last),
+            ("extract-at-index", Self::extract_at_index),
+            ("insert-at-index", Self::insert_at_index),
+            ("move-vector-once", Self::move_once),
+            ("bitcast-last", Self::cast_last),
+            ("blend-as-select", Self::blend),
+            ("compare-splat-once", Self::compare_splat),
+            ("resize-vscale", Self::resize_scale),
+            ("simplify-reduction", Self::simplify_reduction),
+            ("reduce-once", Self::reduce_once),
+            ("forward-field", Self::forward_field),
+            ("rebuild-aggregate", Self::rebuild_aggregate),
+            ("fold-checked-op", Self::fold_checked),
+        ];
+        self.start(root);
+        let (mut best, mut least) = (None, self.price(Term::Old(root)) - draft::LEAST_GAIN);
+        for (name, propose) in proposals {
+            let Some(term) = propose(self, root) else { continue };
+            let price = self.price(term);
+            if price < least {
+                (best, least) = (Some((name, term)), price - draft::LEAST_GAIN);
+            }
+        }
+        best
+    }
 }

@@ -1,0 +1,348 @@
+//! Terms that might replace the root: what they cost, and how one enters the function.
+
+use std::cell::Cell;
+use std::collections::VecDeque;
+
+use egret_rules::{
+    Body, Flags, Inst, InstKind, LaneOp, LaneTables, OpDef, OpId, Scalar, Type, ValueId, Vocabulary,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::trace::Lanes;
+use crate::edit::{Flow, Strategy};
+use crate::program::Program;
+
+/// At most this many instructions are counted as dying with the root.
+const MAX_CONE: usize = 160;
+
+/// They are at most this many instructions below it, beside lane ops.
+const MAX_CONE_DEPTH: u32 = 6;
+
+/// The steps of tracing and drafting that one root may take.
+const FUEL: u32 = 20_000;
+
+/// Ties go to scalars, which rules can do more with.
+const PER_VECTOR: f64 = 1.0 / (1u64 << 22) as f64;
+
+/// A smaller difference in price is an error of rounding.
+pub(super) const LEAST_GAIN: f64 = PER_VECTOR / 4.0;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Term {
+    /// A value of the function, or a constant.
+    Old(ValueId),
+    /// A position in [`Drafter::drafts`].
+    New(u32),
+}
+
+/// A lane of an instruction with a free choice, or all its lanes.
+pub(super) type Choice = (ValueId, Option<u32>);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Draft {
+    pub kind: InstKind,
+    pub ty: Type,
+    pub flags: Flags,
+    pub operands: SmallVec<[Term; 3]>,
+    /// What it takes over. Each choice may be made only once, so the original must go.
+    pub choices: Vec<Choice>,
+}
+
+pub(super) struct Drafter<'a> {
+    pub program: Program<'a>,
+    pub strategy: Strategy<'a>,
+    pub ops: &'a Vocabulary,
+    pub tables: LaneTables,
+    flow: &'a Flow,
+    block: u32,
+    /// The instructions that have been read and may be used again, with their blocks.
+    twins: FxHashMap<Draft, (ValueId, u32)>,
+    constants: FxHashMap<(Type, Box<[Option<u128>]>), ValueId>,
+    // The rest is about the current root.
+    root: ValueId,
+    /// The root, and the instructions of its block that only it keeps alive.
+    cone: FxHashSet<ValueId>,
+    /// Operands come before their users.
+    drafts: Vec<Draft>,
+    numbers: FxHashMap<Draft, u32>,
+    pub gathered: FxHashMap<(Lanes, Type), Option<Term>>,
+    fuel: Cell<u32>,
+}
+
+impl<'a> Drafter<'a> {
+    pub fn new(body: &'a mut Body, flow: &'a Flow, strategy: Strategy<'a>, ops: &'a Vocabulary) -> Self {
+        let constants = body.insts.iter().zip(0..);
+        let constants =
+            constants.filter_map(|(inst, number)| Some(((inst.ty, inst.lanes()?.into()), ValueId(number))));
+        Self {
+            constants: constants.collect(),
+            tables: std::mem::take(&mut body.lane_tables),
+            program: Program::new(body),
+            strategy,
+            ops,
+            flow,
+            block: 0,
+            twins: FxHashMap::default(),
+            root: ValueId(0),
+            cone: FxHashSet::default(),
+            drafts: Vec::new(),
+            numbers: FxHashMap::default(),
+            gathered: FxHashMap::default(),
+            fuel: Cell::new(0),
+        }
+    }
+
+    pub fn finish(self) {
+        self.program.body.lane_tables = self.tables;
+    }
+
+    pub fn enter(&mut self, block: u32) {
+        self.block = block;
+        self.program.enter(block);
+    }
+
+    /// Forgets the last root.
+    pub fn start(&mut self, root: ValueId) {
+        self.drafts.clear();
+        (self.numbers, self.gathered) = Default::default();
+        self.fuel.set(FUEL);
+        (self.root, self.cone) = (root, [root].into_iter().collect());
+        let mut lost = FxHashMap::<ValueId, u32>::default();
+        let mut pending = VecDeque::from([(root, 0)]);
+        while let Some((dying, depth)) = pending.pop_front() {
+            let depth = depth + u32::from(!matches!(self.inst(dying).kind, InstKind::Lanes(_)));
+            for operand in self.program.body.operands(dying).filter(|_| depth <= MAX_CONE_DEPTH) {
+                if self.program.is_here(operand) && self.program.is_mortal(operand) {
+                    let lost = lost.entry(operand).or_default();
+                    *lost += 1;
+                    if *lost == self.program.uses(operand) && self.cone.len() < MAX_CONE {
+                        self.cone.insert(operand);
+                        pending.push_back((operand, depth));
+                    }
+                }
+            }
+        }
+    }
+
+    /// Leaves `value` as it is, for later terms to use.
+    pub fn keep(&mut self, value: ValueId) {
+        let inst = self.inst(value);
+        if matches!(inst.kind, InstKind::Lanes(_)) && !self.chooses(value) {
+            let operands = self.operands(value).into_iter().map(Term::Old).collect();
+            let draft = Draft { kind: inst.kind, ty: inst.ty, flags: 0, operands, choices: Vec::new() };
+            self.twins.insert(draft, (value, self.block));
+            self.refresh_field(value);
+        }
+    }
+
+    /// Takes `steps` from the root's budget, if they are left.
+    pub fn burn(&self, steps: u32) -> Option<()> {
+        self.fuel.set(self.fuel.get().checked_sub(steps)?);
+        Some(())
+    }
+
+    pub fn inst(&self, value: ValueId) -> &Inst {
+        &self.program.body[value]
+    }
+
+    pub fn operands(&self, value: ValueId) -> SmallVec<[ValueId; 4]> {
+        self.program.body.operands(value).collect()
+    }
+
+    /// The operands of `value`, if it is of this kind.
+    pub fn parts<const N: usize>(&self, value: ValueId, kind: InstKind) -> Option<[ValueId; N]> {
+        (self.inst(value).kind == kind).then(|| self.operands(value)[..].try_into().ok())?
+    }
+
+    pub fn definition(&self, op: OpId) -> &'a OpDef {
+        self.strategy.library.op(op)
+    }
+
+    pub fn dies(&self, value: ValueId) -> bool {
+        self.cone.contains(&value)
+    }
+
+    /// Whether two executions of `value` may differ.
+    pub fn chooses(&self, value: ValueId) -> bool {
+        match self.inst(value).kind {
+            InstKind::Op(op) => self.definition(op).chooses(self.inst(value).flags),
+            InstKind::Lanes(LaneOp::Reduce(op, _)) => self.definition(op).is_float_op(),
+            _ => false,
+        }
+    }
+
+    /// The bits in each lane of a constant, where they are not poison.
+    pub fn splat(&self, value: ValueId) -> Option<u128> {
+        if let InstKind::Constant(bits) = self.inst(value).kind {
+            return Some(bits);
+        }
+        let mut present = self.inst(value).lanes()?.iter().flatten();
+        present.next().copied().filter(|first| present.all(|other| other == first))
+    }
+
+    pub fn ty(&self, term: Term) -> Type {
+        match term {
+            Term::Old(value) => self.inst(value).ty,
+            Term::New(number) => self.drafts[number as usize].ty,
+        }
+    }
+
+    pub fn poison(&mut self, ty: Type) -> Term {
+        Term::Old(self.program.literal(InstKind::Poison, ty))
+    }
+
+    pub fn literal(&mut self, bits: u128, ty: Type) -> Term {
+        Term::Old(self.program.literal(InstKind::Constant(bits), ty))
+    }
+
+    /// A constant that refines `lanes`. It is a splat if it can be, since more rules match those.
+    pub fn constant(&mut self, lanes: &[Option<u128>], ty: Type) -> Term {
+        let mut present = lanes.iter().flatten();
+        let Some(&first) = present.next() else { return self.poison(ty) };
+        if present.all(|&other| other == first) {
+            return self.literal(first, ty);
+        }
+        let program = &mut self.program;
+        Term::Old(*self.constants.entry((ty, lanes.into())).or_insert_with(|| {
+            let value = program.create(Inst::of_lanes(ty, lanes));
+            program.remove(value);
+            value
+        }))
+    }
+
+    pub fn add(&mut self, draft: Draft) -> Term {
+        if let Some(&(twin, block)) = self.twins.get(&draft)
+            && self.program.uses(twin) > 0
+            && self.flow.dominators.dominates(block, self.block)
+        {
+            return Term::Old(twin);
+        }
+        Term::New(*self.numbers.entry(draft).or_insert_with_key(|draft| {
+            self.drafts.push(draft.clone());
+            self.drafts.len() as u32 - 1
+        }))
+    }
+
+    pub fn lane_op(&mut self, op: LaneOp, ty: Type, operands: &[Term]) -> Term {
+        let (kind, operands) = (InstKind::Lanes(op), operands.into());
+        self.add(Draft { kind, ty, flags: 0, operands, choices: Vec::new() })
+    }
+
+    /// A defined op that takes over no choice, if the host can hold it.
+    pub fn op(&mut self, op: OpId, flags: Flags, ty: Type, operands: &[Term]) -> Option<Term> {
+        self.add_op(Draft {
+            kind: InstKind::Op(op),
+            ty,
+            flags,
+            operands: operands.into(),
+            choices: Vec::new(),
+        })
+    }
+
+    /// [`Self::add`] for a draft that may be a defined op.
+    pub fn add_op(&mut self, mut draft: Draft) -> Option<Term> {
+        if let InstKind::Op(op) = draft.kind {
+            let types: SmallVec<[Type; 3]> = draft.operands.iter().map(|&it| self.ty(it)).collect();
+            if op == self.ops.select && types[0].shape != draft.ty.shape {
+                return Some(self.lane_op(LaneOp::Pick, draft.ty, &draft.operands));
+            }
+            let scalars: SmallVec<[Scalar; 3]> = types.iter().map(|ty| ty.scalar).collect();
+            let is_lanewise = types.iter().all(|ty| ty.shape == draft.ty.shape);
+            self.definition(op).instantiate(&scalars, draft.ty.scalar).filter(|_| is_lanewise)?;
+            draft.flags &= self.strategy.host.supported_flags(op, &scalars, draft.ty)?;
+        }
+        Some(self.add(draft))
+    }
+
+    /// The drafts in `term`, and the instructions of the cone that it keeps alive. `None` if it
+    /// uses a value that may come from `undef`.
+    fn needs(&self, term: Term) -> Option<SmallVec<[Term; 16]>> {
+        let mut needed = SmallVec::<[Term; 16]>::new();
+        let mut pending: SmallVec<[(Term, bool); 16]> =
+            smallvec::smallvec![(term, term != Term::Old(self.root))];
+        while let Some((term, is_new_use)) = pending.pop() {
+            match term {
+                Term::Old(value) if is_new_use && self.program.maybe_undef(value) => return None,
+                _ if needed.contains(&term) => continue,
+                Term::Old(value) if !self.dies(value) => continue,
+                Term::Old(value) => {
+                    pending.extend(self.program.body.operands(value).map(|it| (Term::Old(it), false)))
+                }
+                Term::New(number) => {
+                    pending.extend(self.drafts[number as usize].operands.iter().map(|&it| (it, true)))
+                }
+            }
+            needed.push(term);
+        }
+        self.fuel.set(self.fuel.get().saturating_sub(needed.len() as u32));
+        Some(needed)
+    }
+
+    /// What the function pays for `term` once the root is gone. Infinite if it may not have it.
+    pub fn price(&self, term: Term) -> f64 {
+        let Some(needed) = self.needs(term) else { return f64::INFINITY };
+        let (mut price, mut taken) = (0.0, Vec::<Choice>::new());
+        for &part in &needed {
+            let kind = match part {
+                Term::Old(value) => self.inst(value).kind,
+                Term::New(number) => {
+                    let draft = &self.drafts[number as usize];
+                    for &(value, lane) in &draft.choices {
+                        let overlaps =
+                            |it: &Choice| it.0 == value && it.1.zip(lane).is_none_or(|(a, b)| a == b);
+                        if !self.dies(value)
+                            || needed.contains(&Term::Old(value))
+                            || taken.iter().any(overlaps)
+                        {
+                            return f64::INFINITY;
+                        }
+                        taken.push((value, lane));
+                    }
+                    draft.kind
+                }
+            };
+            let (op, ty) = (if let InstKind::Op(op) = kind { Some(op) } else { None }, self.ty(part));
+            price += self.strategy.cost(op, ty) + if ty.shape == 0 { 0.0 } else { PER_VECTOR };
+        }
+        price
+    }
+
+    /// The first of the cheapest terms that the function may have.
+    pub fn cheapest(&self, terms: impl IntoIterator<Item = Option<Term>>) -> Option<Term> {
+        let priced = terms.into_iter().flatten().map(|term| (term, self.price(term)));
+        let best = priced.reduce(|best, next| if next.1 < best.1 - LEAST_GAIN { next } else { best })?;
+        best.1.is_finite().then_some(best.0)
+    }
+
+    /// Replaces the root, which was read last. The new instructions are read next.
+    pub fn commit(&mut self, root: ValueId, term: Term) {
+        let mut is_needed = vec![false; self.drafts.len()];
+        let mut pending = vec![term];
+        while let Some(part) = pending.pop() {
+            if let Term::New(number) = part
+                && !std::mem::replace(&mut is_needed[number as usize], true)
+            {
+                pending.extend(&self.drafts[number as usize].operands);
+            }
+        }
+        let (position, origin) = (self.program.read().len() - 1, self.inst(root).origin.unwrap_or(root));
+        let (mut values, mut placed) = (vec![root; self.drafts.len()], Vec::new());
+        let value_of = |term: Term, values: &[ValueId]| match term {
+            Term::Old(value) => value,
+            Term::New(number) => values[number as usize],
+        };
+        for (number, draft) in self.drafts.iter().enumerate().filter(|(number, _)| is_needed[*number]) {
+            let mut inst =
+                Inst::new(draft.kind, draft.ty, draft.operands.iter().map(|&it| value_of(it, &values)));
+            (inst.flags, inst.origin) = (draft.flags, Some(origin));
+            values[number] = self.program.create(inst);
+            placed.push((position, values[number]));
+        }
+        let operands = self.operands(root).to_vec();
+        self.program.replace(root, value_of(term, &values));
+        self.program.remove(root);
+        self.program.release(operands);
+        self.program.reread(position, placed);
+    }
+}
