@@ -19,6 +19,10 @@ pub enum LaneOp {
     /// Two vectors of one type, whose lanes the indices count through. `None` is poison.
     /// On scalable vectors the indices are all alike.
     Shuffle(Indices),
+    /// The run of a vector's lanes from a constant index on. If the run is scalable, so is the index.
+    Slice,
+    /// A vector, a run of lanes, and the constant index that it goes to, which counts likewise.
+    SetSlice,
     /// The lanes of a scalable vector, last first.
     Reverse,
     /// The same bits in another shape. A lane is poison if it has a part of one that is.

@@ -82,13 +82,24 @@ impl Drafter<'_> {
             if lane == Lane::Poison { Some(None) } else { self.row(head, lane, ty.scalar).map(Some) }
         };
         let rows: Vec<Option<Row>> = lanes.iter().map(row).collect::<Option<_>>()?;
-        let filler = self.filler(head, rows.iter().flatten().next()?, ty.scalar)?;
-        let flags = rows.iter().flatten().fold(Flags::MAX, |flags, row| flags & row.flags);
+        let present = || rows.iter().flatten();
+        let (first, flags) = (present().next()?, present().fold(Flags::MAX, |flags, row| flags & row.flags));
+        let choices = present().filter_map(|row| row.choice).collect();
+        let model = lanes.iter().filter_map(|lane| lane.source()).find(|&it| self.inst(it).kind == head.kind);
+        let fill = |(row, index): (&Option<Row>, u32)| match row {
+            Some(row) => Some(row.operands.clone()),
+            None if !self.may_trap(head.kind) => Some(smallvec![Lane::Poison; head.operands.len()]),
+            None => {
+                let in_place = model.filter(|&it| self.inst(it).ty == ty);
+                let in_place = in_place.and_then(|it| self.own_row(it, index * ty.scalar.width(), ty.scalar));
+                let row = in_place.as_ref().filter(|(own, _)| own == head).map_or(first, |(_, row)| row);
+                self.safe_operands(head, row, ty.scalar)
+            }
+        };
+        let rows: Vec<Lanes> = rows.iter().zip(0..).map(fill).collect::<Option<_>>()?;
         let mut operands = SmallVec::new();
         for (position, &scalar) in head.operands.iter().enumerate() {
-            let lane =
-                |row: &Option<Row>| row.as_ref().map_or(filler[position], |row| row.operands[position]);
-            let column: Lanes = rows.iter().map(lane).collect();
+            let column: Lanes = rows.iter().map(|row| row[position]).collect();
             let may_be_one = match head.kind {
                 InstKind::Op(op) => op == self.ops.select && position == 0,
                 // Some operand has to give the result its shape.
@@ -99,7 +110,6 @@ impl Drafter<'_> {
             let all = self.gather(column, Type { scalar, ..ty }, depth);
             operands.push(self.cheapest([one, all])?);
         }
-        let choices = rows.iter().flatten().filter_map(|row| row.choice).collect();
         self.add_op(Draft { kind: head.kind, ty, flags, operands, choices })
     }
 
@@ -110,19 +120,16 @@ impl Drafter<'_> {
         present.next().copied().filter(|first| present.all(|other| other == first))
     }
 
-    /// The operands for a lane that nobody wants. If the op may trap they must be safe: constants
-    /// that are so for any other operand, or else those of a lane that has run.
-    fn filler(&self, head: &Head, wanted: &Row, result: Scalar) -> Option<Lanes> {
-        let InstKind::Op(op) = head.kind else { return Some(smallvec![Lane::Poison; head.operands.len()]) };
-        if !self.may_trap(head.kind) {
-            return Some(smallvec![Lane::Poison; head.operands.len()]);
-        }
+    /// The operands for a lane that nobody wants, of an op that may trap: constants that are safe
+    /// beside poison, or else those of `executed`, which has run.
+    fn safe_operands(&self, head: &Head, executed: &Row, result: Scalar) -> Option<Lanes> {
+        let InstKind::Op(op) = head.kind else { return None };
         let (definition, types) =
             (self.definition(op), self.definition(op).instantiate(&head.operands, result)?);
         let constant =
             |(&lane, scalar): (&Lane, &Scalar)| self.trace(lane, scalar.width(), Reach::LANES).bits();
         let constants: SmallVec<[Option<u128>; 3]> =
-            wanted.operands.iter().zip(&head.operands).map(constant).collect();
+            executed.operands.iter().zip(&head.operands).map(constant).collect();
         let ones = constants.iter().map(|bits| bits.and(Some(1))).collect();
         let is_safe = |lanes: &SmallVec<[Option<u128>; 3]>| {
             let value = |bits: &Option<u128>| Value::integer(bits.unwrap_or(0), bits.is_none().into());
@@ -130,7 +137,7 @@ impl Drafter<'_> {
         };
         let safe = [constants, ones].into_iter().find(is_safe);
         Some(safe.map_or_else(
-            || wanted.operands.clone(),
+            || executed.operands.clone(),
             |it| it.iter().map(|it| it.map_or(Lane::Poison, Lane::Bits)).collect(),
         ))
     }

@@ -1,26 +1,12 @@
 //! Bitcasts, and lanes that are parts of other lanes.
 
-use egret_rules::{InstKind, LaneOp, Scalar, Type, Value, ValueId, mask};
-use smallvec::{SmallVec, smallvec};
+use egret_rules::{InstKind, LaneOp, Scalar, Type, ValueId};
 
 use super::draft::{Drafter, Term};
 use super::gather::MAX_DEPTH;
 use super::trace::{Lane, Lanes, MAX_LANES};
 
-/// The truth tables of a blend's mask and of the two values that it chooses between.
-const TABLES: [u128; 3] = [0xF0, 0xCC, 0xAA];
-
-/// How many bitwise ops and casts deep a blend may be.
-const MAX_BLEND_DEPTH: u32 = 6;
-
-/// The leaves of a tree of bitwise ops.
-#[derive(Default)]
-struct Blend {
-    condition: Option<ValueId>,
-    values: SmallVec<[ValueId; 2]>,
-}
-
-fn bit_count(ty: Type) -> u32 {
+pub(super) fn bit_count(ty: Type) -> u32 {
     ty.lanes() * ty.scalar.width()
 }
 
@@ -136,99 +122,17 @@ impl Drafter<'_> {
         self.cast(Term::Old(self.cast_operand(root)?), self.inst(root).ty)
     }
 
-    /// A bitwise op or a `select` on bitcasts is done in the type that they come from.
+    /// A bitwise op or a `select` on bitcasts is done in the type that they come from, or in which
+    /// its condition compares them.
     pub fn cast_last(&mut self, root: ValueId) -> Option<Term> {
         let InstKind::Op(op) = self.lanewise_kind(root)? else { return None };
-        let first =
-            (self.ops.is_bitwise(op) || op == self.ops.select).then_some((op == self.ops.select).into())?;
-        let before = self.operands(root)[first..].iter().find_map(|&operand| self.cast_operand(operand))?;
-        self.recut(&self.lanes_of(root)?, self.inst(root).ty, self.inst(before).ty.scalar, MAX_DEPTH)
-    }
-
-    /// Bitwise ops that choose between two values by a mask, which is a condition spread over lanes
-    /// of another width.
-    pub fn blend(&mut self, root: ValueId) -> Option<Term> {
-        let (ty, mut blend) = (self.inst(root).ty, Blend::default());
-        matches!(self.inst(root).kind, InstKind::Op(op) if self.ops.is_bitwise(op)).then_some(())?;
-        let table = self.truth_table(root, &mut blend, MAX_BLEND_DEPTH, true)?;
-        let (condition, [mask, first, second]) = (blend.condition?, TABLES);
-        let arms = match blend.values[..] {
-            [yes, no] if table == mask & first | !mask & second => [yes, no],
-            [no, yes] if table == mask & second | !mask & first => [yes, no],
-            _ => return None,
-        };
-        let shape = self.inst(condition).ty.shape;
-        // In wider lanes, one lane's poison would spread to its neighbours.
-        let count =
-            Some(self.inst(condition).ty.lanes()).filter(|it| shape == 0 || it.is_multiple_of(ty.lanes()))?;
-        let chosen =
-            if shape == 0 { ty } else { Type { scalar: Scalar::int(bit_count(ty) / count)?, shape } };
-        let [yes, no] = arms.map(|arm| self.cast(Term::Old(arm), chosen));
-        let select = self.op(self.ops.select, 0, chosen, &[Term::Old(condition), yes?, no?])?;
-        self.cast(select, ty)
-    }
-
-    /// `value` as a function of the leaves of `blend`. Below a cast, only the mask may be a leaf.
-    fn truth_table(&self, value: ValueId, blend: &mut Blend, depth: u32, takes_values: bool) -> Option<u128> {
-        let (inst, operands) = (self.inst(value), self.operands(value));
-        self.burn(1)?;
-        let below = depth.checked_sub(1);
-        match (inst.kind, self.splat(value), below) {
-            (_, Some(0), _) => return Some(0),
-            (_, Some(bits), _) if bits == mask(inst.ty.scalar.width()) => return Some(mask(8)),
-            (InstKind::Op(op), _, Some(depth))
-                if self.ops.is_bitwise(op)
-                    && (self.dies(value) || !takes_values || self.splat(operands[1]).is_some()) =>
-            {
-                let mut side = |it: usize| {
-                    Some(Value::integer(self.truth_table(operands[it], blend, depth, takes_values)?, 0))
-                };
-                return Some(
-                    self.definition(op).fold(&[Scalar::Int(8)], 0, &[side(0)?, side(1)?]).value.bits,
-                );
-            }
-            (InstKind::Op(op), ..)
-                if op == self.ops.sext && self.inst(operands[0]).ty.scalar == Scalar::BOOL =>
-            {
-                let negated = self
-                    .parts(operands[0], InstKind::Op(self.ops.xor))
-                    .filter(|[_, it]| self.splat(*it) == Some(1));
-                let condition = negated.map_or(operands[0], |[condition, _]| condition);
-                if *blend.condition.get_or_insert(condition) == condition {
-                    return Some(if negated.is_some() { TABLES[0] ^ mask(8) } else { TABLES[0] });
-                }
-            }
-            _ => {}
-        }
-        let known = blend.condition;
-        let cast = self.cast_operand(value).zip(below);
-        if let Some(table) = cast.and_then(|(operand, depth)| self.truth_table(operand, blend, depth, false))
-        {
-            return Some(table);
-        }
-        blend.condition = known;
-        if takes_values && !blend.values.contains(&value) {
-            blend.values.push(value);
-        }
-        let position = blend.values.iter().position(|&it| it == value).filter(|_| takes_values)?;
-        TABLES.get(position + 1).copied()
-    }
-
-    /// A number whose parts are all one value equals a constant only if the constant's are too.
-    pub fn compare_splat(&mut self, root: ValueId) -> Option<Term> {
-        let InstKind::Op(op) = self.inst(root).kind else { return None };
-        let [number, constant] =
-            self.parts(root, InstKind::Op(op)).filter(|_| op == self.ops.eq || op == self.ops.ne)?;
-        let vector = self.cast_operand(number).filter(|_| self.inst(root).ty.shape == 0)?;
-        let (bits, scalar) = (self.splat(constant)?, self.inst(vector).ty.scalar);
-        let (width, lanes) = (scalar.width(), self.lanes_of(vector).filter(|lanes| lanes.len() > 1)?);
-        let lane = self.uniform(&lanes, width)?;
-        if (0..lanes.len() as u32).any(|index| bits >> (index * width) & mask(width) != bits & mask(width)) {
-            return Some(self.literal((op == self.ops.ne).into(), Scalar::BOOL.into()));
-        }
-        let part = Type::from(Scalar::int(width)?);
-        let operands =
-            [self.gather(smallvec![lane], part, MAX_DEPTH)?, self.literal(bits & mask(width), part)];
-        self.op(op, 0, Scalar::BOOL.into(), &operands)
+        let (operands, is_select) = (self.operands(root), op == self.ops.select);
+        let values = (is_select || self.ops.is_bitwise(op)).then(|| &operands[is_select.into()..])?;
+        let before = values.iter().find_map(|&operand| self.cast_operand(operand))?;
+        let compared = self.operands(operands[0]).first().copied().filter(|_| is_select);
+        let (lanes, ty) = (self.lanes_of(root)?, self.inst(root).ty);
+        let terms =
+            [Some(before), compared].map(|it| self.recut(&lanes, ty, self.inst(it?).ty.scalar, MAX_DEPTH));
+        self.cheapest(terms)
     }
 }

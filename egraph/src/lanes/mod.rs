@@ -5,17 +5,20 @@
 //! A term uses only values that the root depends on, or that repeat what it would make.
 //!
 //! [`trace`] finds where a lane comes from, and [`gather`] builds a value from such lanes, by
-//! [`assemble`] or [`across`] an op. [`draft`] holds, prices and commits the terms.
+//! [`assemble`] or [`across`] an op. [`draft`] holds the terms, and [`price`] weighs them.
 //! `docs/lanes.md` has the argument for why this is sound.
 
 mod across;
 mod assemble;
+mod blend;
 mod casts;
 mod checked;
+mod compare;
 mod draft;
 mod facts;
 mod fields;
 mod gather;
+mod price;
 mod reduce;
 mod trace;
 mod whole;
@@ -29,7 +32,7 @@ use draft::{Drafter, Term};
 /// A function takes this many changes for each of its instructions, whatever the cost model.
 const CHANGES_PER_INSTRUCTION: usize = 4;
 
-/// An op is a root if a lane op or an uneven constant is at most this many steps below it.
+/// An op is a root if a lane op is at most this many steps below it, or an uneven constant fewer.
 const NEAR: u8 = 3;
 
 type Proposal<'a> = fn(&mut Drafter<'a>, ValueId) -> Option<Term>;
@@ -82,7 +85,7 @@ pub(crate) fn simplify(body: &mut Body, flow: &mut Flow, strategy: Strategy, sta
 /// Says whether `value` is a root.
 fn note_nearness(body: &Body, nearness: &mut Vec<u8>, value: ValueId) -> bool {
     nearness.resize(body.insts.len(), 0);
-    let of = |operand: ValueId| body[operand].lanes().map_or(nearness[operand.index()], |_| 2);
+    let of = |operand: ValueId| body[operand].lanes().map_or(nearness[operand.index()], |_| NEAR);
     nearness[value.index()] = match body[value].kind {
         InstKind::Lanes(LaneOp::Field(_) | LaneOp::SetField(_) | LaneOp::Checked(_)) => 1,
         InstKind::Lanes(_) => NEAR + 1,
@@ -95,7 +98,7 @@ fn note_nearness(body: &Body, nearness: &mut Vec<u8>, value: ValueId) -> bool {
 impl<'a> Drafter<'a> {
     /// The cheapest replacement for `root` and the name of that change, if the function gains by it.
     fn improve(&mut self, root: ValueId) -> Option<(&'static str, Term)> {
-        let proposals: [(&'static str, Proposal<'a>); 16] = [
+        let proposals: [(&'static str, Proposal<'a>); 18] = [
             ("known-lanes", Self::known_constant),
             ("bitcast-twice", Self::cast_once),
             ("regather-lanes", Self::regather),
@@ -106,6 +109,8 @@ impl<'a> Drafter<'a> {
             ("bitcast-last", Self::cast_last),
             ("blend-as-select", Self::blend),
             ("compare-splat-once", Self::compare_splat),
+            ("compare-before-extension", Self::compare_unextended),
+            ("forward-slice", Self::forward_slice),
             ("resize-vscale", Self::resize_scale),
             ("simplify-reduction", Self::simplify_reduction),
             ("reduce-once", Self::reduce_once),
@@ -114,12 +119,12 @@ impl<'a> Drafter<'a> {
             ("fold-checked-op", Self::fold_checked),
         ];
         self.start(root);
-        let (mut best, mut least) = (None, self.price(Term::Old(root)) - draft::LEAST_GAIN);
+        let (mut best, mut least) = (None, self.price(Term::Old(root)) - price::LEAST_GAIN);
         for (name, propose) in proposals {
             let Some(term) = propose(self, root) else { continue };
             let price = self.price(term);
             if price < least {
-                (best, least) = (Some((name, term)), price - draft::LEAST_GAIN);
+                (best, least) = (Some((name, term)), price - price::LEAST_GAIN);
             }
         }
         best

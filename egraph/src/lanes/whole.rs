@@ -150,6 +150,30 @@ impl Drafter<'_> {
         self.add_op(Draft { kind, ty, flags, operands, choices })
     }
 
+    /// Takes a run of lanes from where it was put, and does not put back one that was there.
+    pub fn forward_slice(&mut self, root: ValueId) -> Option<Term> {
+        let ty = self.inst(root).ty;
+        let (slice, set_slice) = (InstKind::Lanes(LaneOp::Slice), InstKind::Lanes(LaneOp::SetSlice));
+        if let Some([whole, part, start]) = self.parts(root, set_slice) {
+            let is_put_back = self.parts(part, slice) == Some([whole, start]);
+            return is_put_back.then_some(Term::Old(whole));
+        }
+        let [whole, start] = self.parts(root, slice)?;
+        if self.inst(whole).ty == ty {
+            return Some(Term::Old(whole));
+        }
+        let [before, part, at] = self.parts(whole, set_slice)?;
+        let (first, written, part_ty) = (self.splat(start)?, self.splat(at)?, self.inst(part).ty);
+        if (first, ty) == (written, part_ty) {
+            return Some(Term::Old(part));
+        }
+        // The start of a scalable run is scaled too.
+        let is_apart =
+            first + u128::from(ty.lanes()) <= written || written + u128::from(part_ty.lanes()) <= first;
+        (is_apart && ty.is_scalable() == part_ty.is_scalable())
+            .then(|| self.lane_op(LaneOp::Slice, ty, &[before, start].map(Term::Old)))
+    }
+
     /// `vscale` can be asked for in any type that holds it.
     pub fn resize_scale(&mut self, root: ValueId) -> Option<Term> {
         let (InstKind::Op(op), ty @ Type { scalar: Scalar::Int(_), .. }) =

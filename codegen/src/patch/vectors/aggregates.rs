@@ -1,6 +1,6 @@
 //! Reads `extractvalue`, `insertvalue`, and the constants that they look into.
 
-use egret_rules::{Check, Inst, InstKind, LaneOp, Type, Value, ValueId};
+use egret_rules::{Check, Inst, InstKind, LaneOp, Scalar, Type, Value, ValueId};
 use inkwell::llvm_sys::LLVMOpcode;
 use inkwell::llvm_sys::core::*;
 
@@ -73,7 +73,7 @@ impl Reader<'_> {
         };
         let inputs = (0..count).map(|index| Some([lane(operands[0], index)?, lane(operands[1], index)?]));
         let inputs: Vec<_> = inputs.collect::<Option<_>>()?;
-        let types = [ty, Type { scalar: egret_rules::Scalar::BOOL, ..ty }];
+        let types = [ty, Type { scalar: Scalar::BOOL, ..ty }];
         let mut fields = [0, 1].map(|field| {
             let fold =
                 |input: &[_; 2]| self.library.op(check.fields[field]).fold(&[ty.scalar], 0, input).value;

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use egret_rules::{Flags, Inst, InstKind, LaneOp, Scalar, Type, mask};
+use egret_rules::{Flags, Inst, InstKind, LaneOp, OpId, Scalar, Type, ValueId, mask};
 use inkwell::llvm_sys::LLVMAttributeFunctionIndex;
 use inkwell::llvm_sys::core::*;
 use rustc_hash::FxHashMap;
@@ -23,6 +23,7 @@ enum Intrinsic {
     /// By the op of this name.
     Reduce(&'static str),
     Reverse,
+    Slice(LaneOp),
     Scale,
     /// Its last arguments are a mask, and what the lanes are that it leaves out.
     MaskedRead,
@@ -35,7 +36,9 @@ static INTRINSICS: LazyLock<FxHashMap<u32, Intrinsic>> = LazyLock::new(|| {
     let reductions = REDUCTIONS.map(|(op, name)| (format!("vector.reduce.{name}"), Reduce(op)));
     let reads = ["load", "gather", "expandload"].map(|name| (format!("masked.{name}"), MaskedRead));
     let writes = ["store", "scatter", "compressstore"].map(|name| (format!("masked.{name}"), MaskedWrite));
-    let others = [("vector.reverse".into(), Reverse), ("vscale".into(), Scale)];
+    let slices = [("vector.extract", LaneOp::Slice), ("vector.insert", LaneOp::SetSlice)];
+    let others = [("vector.reverse", Reverse), ("vscale", Scale)].into_iter();
+    let others = others.chain(slices.map(|(name, op)| (name, Slice(op)))).map(|(name, it)| (name.into(), it));
     let all = reductions.into_iter().chain(reads).chain(writes).chain(others);
     all.map(|(name, intrinsic)| (intrinsic_number(&format!("llvm.{name}")), intrinsic)).collect()
 });
@@ -73,26 +76,26 @@ impl Reader<'_> {
                 let is_vector = self.body[operands[count - 1]].ty.shape != 0;
                 (is_number && is_vector && !is_in_order).then_some(LaneOp::Reduce(op, flags))?
             }
-            Some(Intrinsic::Reverse) if flags::get(instruction) != 0 || ty.shape == 0 => return None,
+            Some(Intrinsic::Scale) => return self.scale(instruction, ty),
+            Some(_) if flags::get(instruction) != 0 || ty.shape == 0 => return None,
+            Some(Intrinsic::Slice(op))
+                if operands[..count - 1].iter().all(|&it| self.body[it].ty.shape != 0) =>
+            {
+                op
+            }
             Some(Intrinsic::Reverse) if ty.is_scalable() => LaneOp::Reverse,
             Some(Intrinsic::Reverse) if ty.lanes() <= MAX_LANES => {
                 operands.push(self.value(Handle(unsafe { LLVMGetPoison(instruction.ty()) })));
                 let mask: Vec<_> = (0..ty.lanes()).rev().map(Some).collect();
                 LaneOp::Shuffle(self.body.lane_tables.intern(&mask))
             }
-            Some(Intrinsic::Scale) => return scale(instruction, ty),
             Some(_) => return None,
             None => return self.checked(fields?, ty, [operands[0], operands[1]]),
         };
         Some(Inst::new(InstKind::Lanes(op), ty, operands))
     }
 
-    fn checked(
-        &mut self,
-        fields: [egret_rules::OpId; 2],
-        ty: Type,
-        operands: [egret_rules::ValueId; 2],
-    ) -> Option<Inst> {
+    fn checked(&mut self, fields: [OpId; 2], ty: Type, operands: [ValueId; 2]) -> Option<Inst> {
         let checks = &self.body.lane_tables.vocabulary.as_ref()?.checks;
         let check = *checks.iter().find(|check| check.fields == fields)?;
         ty.first_of_pair()?;
@@ -102,22 +105,28 @@ impl Reader<'_> {
         }
         Some(inst)
     }
-}
 
-/// `llvm.vscale`, within the function's `vscale_range`.
-fn scale(instruction: Handle, ty: Type) -> Option<Inst> {
-    let Scalar::Int(width) = ty.scalar else { return None };
-    let name = "vscale_range";
-    let packed = unsafe {
-        let kind = LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len());
-        let function = LLVMGetBasicBlockParent(instruction.block().0);
-        let attribute = LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, kind);
-        if attribute.is_null() { 0 } else { LLVMGetEnumAttributeValue(attribute) }
-    };
-    // The upper half is the least value, and the lower the greatest, or 0 if there is none.
-    let least = u128::from(packed >> 32).max(1);
-    let most = u128::from(packed as u32).wrapping_sub(1).min(mask(width.into()) - 1) + 1;
-    let mut inst = Inst::new(InstKind::Lanes(LaneOp::Scale), ty, []);
-    inst.promise().range = (least <= most).then_some((least, most));
-    Some(inst)
+    /// `llvm.vscale`, within the function's `vscale_range`.
+    fn scale(&mut self, instruction: Handle, ty: Type) -> Option<Inst> {
+        let Scalar::Int(width) = ty.scalar else { return None };
+        let name = "vscale_range";
+        let packed = unsafe {
+            let kind = LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len());
+            let function = LLVMGetBasicBlockParent(instruction.block().0);
+            let attribute = LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, kind);
+            if attribute.is_null() { 0 } else { LLVMGetEnumAttributeValue(attribute) }
+        };
+        // The upper half is the least value, and the lower the greatest, or 0 if there is none.
+        let least = u128::from(packed >> 32).max(1);
+        let most = u128::from(packed as u32).wrapping_sub(1).min(mask(width.into()) - 1) + 1;
+        let mut inst = Inst::new(InstKind::Lanes(LaneOp::Scale), ty, []);
+        match least <= most {
+            true => inst.promise().range = Some((least, most)),
+            false => {
+                inst.promise().refined_by =
+                    Some(self.value(Handle(unsafe { LLVMGetPoison(instruction.ty()) })))
+            }
+        }
+        Some(inst)
+    }
 }

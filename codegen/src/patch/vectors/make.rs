@@ -15,8 +15,8 @@ impl Maker<'_> {
         let tables = &body.lane_tables;
         let vocabulary = tables.vocabulary.as_deref().expect("only a function with one has lane ops");
         let mut raw: Vec<_> = operands.iter().map(|operand| operand.0).collect();
-        let call = |name: &str, overload, arguments: &mut [_]| {
-            self.intrinsic(intrinsic_number(&format!("llvm.{name}")), &mut [overload], arguments)
+        let call = |name: &str, overloads: &mut [_], arguments: &mut [_]| {
+            self.intrinsic(intrinsic_number(&format!("llvm.{name}")), overloads, arguments)
         };
         // The C interface makes only paths of one step, and the optimiser asks for no others.
         let step = |path| tables[path][0].unwrap_or(0);
@@ -28,7 +28,9 @@ impl Maker<'_> {
                     let mask = self.mask(&tables[mask], inst.ty);
                     LLVMBuildShuffleVector(builder, raw[0], raw[1], mask.0, name)
                 }
-                LaneOp::Reverse => call("vector.reverse", result, &mut raw),
+                LaneOp::Slice => call("vector.extract", &mut [result, operands[0].ty()], &mut raw),
+                LaneOp::SetSlice => call("vector.insert", &mut [result, operands[1].ty()], &mut raw),
+                LaneOp::Reverse => call("vector.reverse", &mut [result], &mut raw),
                 LaneOp::Bitcast => LLVMBuildBitCast(builder, raw[0], result, name),
                 LaneOp::Pick => LLVMBuildSelect(builder, raw[0], raw[1], raw[2], name),
                 LaneOp::Address(source, flags) => {
@@ -46,13 +48,14 @@ impl Maker<'_> {
                 LaneOp::Reduce(op, flags) => {
                     let position = vocabulary.reductions.iter().position(|&known| known == op);
                     let name = REDUCTIONS[position.expect("the reader named it")].1;
-                    let made = call(&format!("vector.reduce.{name}"), operands[raw.len() - 1].ty(), &mut raw);
+                    let made =
+                        call(&format!("vector.reduce.{name}"), &mut [operands[raw.len() - 1].ty()], &mut raw);
                     if flags != 0 {
                         LLVMSetFastMathFlags(made, flags.into());
                     }
                     made
                 }
-                LaneOp::Scale => call("vscale", result, &mut raw),
+                LaneOp::Scale => call("vscale", &mut [result], &mut raw),
                 LaneOp::Field(path) => LLVMBuildExtractValue(builder, raw[0], step(path), name),
                 LaneOp::SetField(path) => LLVMBuildInsertValue(builder, raw[0], raw[1], step(path), name),
                 LaneOp::Checked(check) => {
@@ -62,7 +65,7 @@ impl Maker<'_> {
                         op if op == vocabulary.sub => "sub",
                         _ => "mul",
                     };
-                    call(&format!("{sign}{op}.with.overflow"), operands[0].ty(), &mut raw)
+                    call(&format!("{sign}{op}.with.overflow"), &mut [operands[0].ty()], &mut raw)
                 }
                 LaneOp::Toll => LLVMBuildFreeze(builder, raw[0], name),
             }
