@@ -19,17 +19,17 @@ pub enum LaneOp {
     /// Two vectors of one type, whose lanes the indices count through. `None` is poison.
     /// On scalable vectors the indices are all alike.
     Shuffle(Indices),
-    /// The run of a vector's lanes from a constant index on. If the run is scalable, so is the index.
-    Slice,
-    /// A vector, a run of lanes, and the constant index that it goes to, which counts likewise.
-    SetSlice,
-    /// The lanes of a scalable vector, last first.
+    /// The run of a vector's lanes from this index on. If the run is scalable, so is the index.
+    Slice(u32),
+    /// A vector, and a run of lanes that goes to this index, which counts likewise.
+    SetSlice(u32),
+    /// The lanes of a vector, last first.
     Reverse,
     /// The same bits in another shape. A lane is poison if it has a part of one that is.
     Bitcast,
     /// A `select` between two vectors on one condition.
     Pick,
-    /// Addresses from a base and indices into the reader's type of this number, with the reader's
+    /// Addresses from a base and indices into arrays of the reader's type of this number, with the reader's
     /// flags. An operand that is no vector stands for every lane.
     Address(u32, Flags),
     /// Combines the lanes of its last operand by this op, in any order, with the reader's flags.
@@ -45,6 +45,29 @@ pub enum LaneOp {
     Checked(Check),
     /// Its one operand, at the price of an instruction. It exists only while a function is optimised.
     Toll,
+}
+
+impl LaneOp {
+    /// What to call it in a message.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Extract => "extractelement",
+            Self::Insert => "insertelement",
+            Self::Shuffle(_) => "shufflevector",
+            Self::Slice(_) => "vector.extract",
+            Self::SetSlice(_) => "vector.insert",
+            Self::Reverse => "vector.reverse",
+            Self::Bitcast => "bitcast",
+            Self::Pick => "select",
+            Self::Address(..) => "getelementptr",
+            Self::Reduce(..) => "vector.reduce",
+            Self::Scale => "vscale",
+            Self::Field(_) => "extractvalue",
+            Self::SetField(_) => "insertvalue",
+            Self::Checked(_) => "with.overflow",
+            Self::Toll => "copy",
+        }
+    }
 }
 
 /// A list in [`LaneTables`].

@@ -242,8 +242,17 @@ impl Function<'_> {
                 let (before, element) = (self.typed(ty, depth), self.typed(ty.with(0), depth));
                 format!("insertelement {before}, {element}, {}", self.index(ty))
             }
-            (8..10, _) if ty.is_scalable => {
-                format!("call {ty} @llvm.vector.reverse({})", self.typed(ty, depth))
+            (8, _) => format!("call {ty} @llvm.vector.reverse({})", self.typed(ty, depth)),
+            (9, 2) if !ty.is_scalable => {
+                format!(
+                    "call {ty} @llvm.vector.extract({}, i64 {})",
+                    self.typed(ty.with(4), depth),
+                    self.pick(&[0, 2])
+                )
+            }
+            (9, 4) if !ty.is_scalable => {
+                let (before, run) = (self.typed(ty, depth), self.typed(ty.with(2), depth));
+                format!("call {ty} @llvm.vector.insert({before}, {run}, i64 {})", self.pick(&[0, 2]))
             }
             _ => self.shuffle(vector, ty, depth),
         })

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use egret_rules::{Inst, InstKind, LaneOp, Scalar, Type};
 use inkwell::llvm_sys::LLVMOpcode::*;
+use inkwell::llvm_sys::LLVMTypeKind::LLVMArrayTypeKind;
 use inkwell::llvm_sys::core::*;
 
 use super::constants::MAX_LANES;
@@ -40,7 +41,7 @@ impl Reader<'_> {
             LLVMSelect if ty.shape != operand(0).shape && ty.shape != 0 && flags::get(instruction) == 0 => {
                 LaneOp::Pick
             }
-            LLVMGetElementPtr if ty.shape != 0 => {
+            LLVMGetElementPtr if ty.shape != 0 && indexes_only_arrays(instruction) => {
                 let source = self.types.number_of(unsafe { LLVMGetGEPSourceElementType(raw) });
                 LaneOp::Address(source, flags::get(instruction))
             }
@@ -50,4 +51,10 @@ impl Reader<'_> {
         };
         Some(Inst::new(InstKind::Lanes(op), ty, self.operands(instruction)))
     }
+}
+
+/// An index into a struct must stay the constant that it is.
+fn indexes_only_arrays(gep: Handle) -> bool {
+    let step = |ty, _| unsafe { (LLVMGetTypeKind(ty) == LLVMArrayTypeKind).then(|| LLVMGetElementType(ty)) };
+    gep.operands().skip(2).try_fold(unsafe { LLVMGetGEPSourceElementType(gep.0) }, step).is_some()
 }

@@ -117,7 +117,8 @@ impl Drafter<'_> {
     pub fn uniform(&self, lanes: &[Lane], width: u32) -> Option<Lane> {
         let traced = self.trace_all(lanes, width, Reach::LANES);
         let mut present = traced.iter().filter(|&&lane| lane != Lane::Poison);
-        present.next().copied().filter(|first| present.all(|other| other == first))
+        Some(present.next().copied().unwrap_or(Lane::Poison))
+            .filter(|first| present.all(|other| other == first))
     }
 
     /// The operands for a lane that nobody wants, of an op that may trap: constants that are safe

@@ -1,6 +1,6 @@
 //! Bitcasts, and lanes that are parts of other lanes.
 
-use egret_rules::{InstKind, LaneOp, Scalar, Type, ValueId};
+use egret_rules::{InstKind, LaneOp, Scalar, Type, ValueId, mask};
 
 use super::draft::{Drafter, Term};
 use super::gather::MAX_DEPTH;
@@ -28,11 +28,12 @@ impl Drafter<'_> {
         }
         let from = self.ty(term);
         let is_number = |ty: Type| matches!(ty.scalar, Scalar::Int(_) | Scalar::Float(_));
-        match () {
-            _ if from == ty => Some(term),
-            _ if !is_number(from) || !is_number(ty) => None,
-            _ if from.shape == ty.shape => self.op(self.ops.bitcast, 0, ty, &[term]),
-            _ => Some(self.lane_op(LaneOp::Bitcast, ty, &[term])),
+        if from == ty || !is_number(from) || !is_number(ty) {
+            return (from == ty).then_some(term);
+        }
+        match from.shape == ty.shape {
+            true => self.op(self.ops.bitcast, 0, ty, &[term]),
+            false => Some(self.lane_op(LaneOp::Bitcast, ty, &[term])),
         }
     }
 
@@ -118,8 +119,17 @@ impl Drafter<'_> {
         self.op(self.ops.trunc, 0, ty, &[wide])
     }
 
+    /// A bitcast of a bitcast, or of bits that are all alike.
     pub fn cast_once(&mut self, root: ValueId) -> Option<Term> {
-        self.cast(Term::Old(self.cast_operand(root)?), self.inst(root).ty)
+        let (operand, ty) = (self.cast_operand(root)?, self.inst(root).ty);
+        match self.inst(operand).kind {
+            InstKind::Poison => Some(self.poison(ty)),
+            InstKind::Constant(0) => Some(self.literal(0, ty)),
+            InstKind::Constant(bits) if bits == mask(self.inst(operand).ty.scalar.width()) => {
+                Some(self.literal(mask(ty.scalar.width()), ty))
+            }
+            _ => self.cast(Term::Old(operand), ty),
+        }
     }
 
     /// A bitwise op or a `select` on bitcasts is done in the type that they come from, or in which

@@ -100,7 +100,7 @@ impl<'a> Drafter<'a> {
     fn improve(&mut self, root: ValueId) -> Option<(&'static str, Term)> {
         let proposals: [(&'static str, Proposal<'a>); 18] = [
             ("known-lanes", Self::known_constant),
-            ("bitcast-twice", Self::cast_once),
+            ("fold-bitcast", Self::cast_once),
             ("regather-lanes", Self::regather),
             ("shuffle-last", Self::shuffle_last),
             ("extract-at-index", Self::extract_at_index),

@@ -149,14 +149,15 @@ impl Drafter<'_> {
                 let at = self.index(operand(1), self.inst(operand(0)).ty)?;
                 at.map_or(Lane::Poison, |at| self.lane_at(operand(0), at))
             }
-            InstKind::Lanes(LaneOp::Slice) if !inst.ty.is_scalable() => {
-                let source = self.inst(operand(0)).ty;
-                let at = self.index(operand(1), source)?? + index;
-                (at < source.lanes()).then(|| self.lane_at(operand(0), at))?
+            InstKind::Lanes(LaneOp::Reverse) if !inst.ty.is_scalable() => {
+                self.lane_at(operand(0), inst.ty.shape - 1 - index)
             }
-            InstKind::Lanes(LaneOp::SetSlice) if !self.inst(operand(1)).ty.is_scalable() => {
-                let within = index.checked_sub(self.index(operand(2), inst.ty)??);
-                let within = within.filter(|&at| at < self.inst(operand(1)).ty.lanes());
+            InstKind::Lanes(LaneOp::Slice(start)) if !inst.ty.is_scalable() => {
+                let is_there = start + index < self.inst(operand(0)).ty.lanes();
+                is_there.then(|| self.lane_at(operand(0), start + index))?
+            }
+            InstKind::Lanes(LaneOp::SetSlice(start)) if !self.inst(operand(1)).ty.is_scalable() => {
+                let within = index.checked_sub(start).filter(|&at| at < self.inst(operand(1)).ty.shape);
                 within.map_or(self.lane_at(operand(0), index), |at| self.lane_at(operand(1), at))
             }
             InstKind::Lanes(LaneOp::Pick) => self.evaluate(value, self.ops.select, index, reach, depth)?,

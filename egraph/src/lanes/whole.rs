@@ -27,18 +27,27 @@ impl Drafter<'_> {
         self.moved(vector, Move::Extract(index), MAX_DEPTH)
     }
 
-    /// Moves the result of an op on scalable vectors, and not each operand.
+    /// Moves the result of an op, and not each operand.
     pub fn move_once(&mut self, root: ValueId) -> Option<Term> {
-        let ty = Some(self.inst(root).ty).filter(|ty| ty.is_scalable())?;
+        let ty = Some(self.inst(root).ty).filter(|ty| ty.shape != 0)?;
         if let Some([vector]) = self.parts(root, REVERSE) {
             return self.moved(vector, Move::Reverse, MAX_DEPTH);
         }
-        if let Some(lane) = self.splat_lane(root).filter(|lane| lane.is_constant()) {
-            return Some(self.constant(&[lane.bits()], ty));
-        }
         let reversed = self.moved_op(root, Move::Reverse, MAX_DEPTH);
         let reversed = reversed.map(|it| self.lane_op(LaneOp::Reverse, ty, &[it]));
-        let spread = self.moved_op(root, Move::Unsplat, MAX_DEPTH).map(|first| {
+        if !ty.is_scalable() {
+            return reversed;
+        }
+        let first = match self.splat_lane(root) {
+            Some(lane) if lane.is_constant() => return Some(self.constant(&[lane.bits()], ty)),
+            Some(Lane::Of(source, 0)) if self.inst(source).ty == ty => Some(Term::Old(source)),
+            Some(lane) => self.gather(smallvec![lane], ty.scalar.into(), MAX_DEPTH).map(|element| {
+                let empty = self.poison(ty);
+                self.insert(empty, element, 0)
+            }),
+            None => self.moved_op(root, Move::Unsplat, MAX_DEPTH),
+        };
+        let spread = first.map(|first| {
             let (mask, unused) = (self.tables.intern(&vec![Some(0); ty.lanes() as usize]), self.poison(ty));
             self.lane_op(LaneOp::Shuffle(mask), ty, &[first, unused])
         });
@@ -152,26 +161,26 @@ impl Drafter<'_> {
 
     /// Takes a run of lanes from where it was put, and does not put back one that was there.
     pub fn forward_slice(&mut self, root: ValueId) -> Option<Term> {
-        let ty = self.inst(root).ty;
-        let (slice, set_slice) = (InstKind::Lanes(LaneOp::Slice), InstKind::Lanes(LaneOp::SetSlice));
-        if let Some([whole, part, start]) = self.parts(root, set_slice) {
-            let is_put_back = self.parts(part, slice) == Some([whole, start]);
-            return is_put_back.then_some(Term::Old(whole));
-        }
-        let [whole, start] = self.parts(root, slice)?;
-        if self.inst(whole).ty == ty {
-            return Some(Term::Old(whole));
-        }
-        let [before, part, at] = self.parts(whole, set_slice)?;
-        let (first, written, part_ty) = (self.splat(start)?, self.splat(at)?, self.inst(part).ty);
-        if (first, ty) == (written, part_ty) {
+        let (ty, operands) = (self.inst(root).ty, self.operands(root));
+        let start = match self.inst(root).kind {
+            InstKind::Lanes(LaneOp::SetSlice(start)) => {
+                let [from] = self.parts(operands[1], InstKind::Lanes(LaneOp::Slice(start)))?;
+                return (from == operands[0]).then_some(Term::Old(from));
+            }
+            InstKind::Lanes(LaneOp::Slice(start)) => start,
+            _ => return None,
+        };
+        let kind @ InstKind::Lanes(LaneOp::SetSlice(written)) = self.inst(operands[0]).kind else {
+            return None;
+        };
+        let [before, part] = self.parts(operands[0], kind)?;
+        let run = self.inst(part).ty;
+        if (start, ty) == (written, run) {
             return Some(Term::Old(part));
         }
-        // The start of a scalable run is scaled too.
-        let is_apart =
-            first + u128::from(ty.lanes()) <= written || written + u128::from(part_ty.lanes()) <= first;
-        (is_apart && ty.is_scalable() == part_ty.is_scalable())
-            .then(|| self.lane_op(LaneOp::Slice, ty, &[before, start].map(Term::Old)))
+        let is_apart = start + ty.lanes() <= written || written + run.lanes() <= start;
+        (is_apart && ty.is_scalable() == run.is_scalable())
+            .then(|| self.lane_op(LaneOp::Slice(start), ty, &[Term::Old(before)]))
     }
 
     /// `vscale` can be asked for in any type that holds it.

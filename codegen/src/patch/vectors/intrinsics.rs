@@ -10,7 +10,6 @@ use rustc_hash::FxHashMap;
 use super::vocabulary::REDUCTIONS;
 use crate::handle::Handle;
 use crate::patch::calls::{Call, Effects};
-use crate::patch::constants::MAX_LANES;
 use crate::patch::flags;
 use crate::patch::ops::intrinsic_number;
 use crate::patch::reader::{Operands, Reader};
@@ -23,7 +22,8 @@ enum Intrinsic {
     /// By the op of this name.
     Reduce(&'static str),
     Reverse,
-    Slice(LaneOp),
+    /// Its last argument is where the run of lanes starts.
+    Slice(fn(u32) -> LaneOp),
     Scale,
     /// Its last arguments are a mask, and what the lanes are that it leaves out.
     MaskedRead,
@@ -36,9 +36,13 @@ static INTRINSICS: LazyLock<FxHashMap<u32, Intrinsic>> = LazyLock::new(|| {
     let reductions = REDUCTIONS.map(|(op, name)| (format!("vector.reduce.{name}"), Reduce(op)));
     let reads = ["load", "gather", "expandload"].map(|name| (format!("masked.{name}"), MaskedRead));
     let writes = ["store", "scatter", "compressstore"].map(|name| (format!("masked.{name}"), MaskedWrite));
-    let slices = [("vector.extract", LaneOp::Slice), ("vector.insert", LaneOp::SetSlice)];
-    let others = [("vector.reverse", Reverse), ("vscale", Scale)].into_iter();
-    let others = others.chain(slices.map(|(name, op)| (name, Slice(op)))).map(|(name, it)| (name.into(), it));
+    let others = [
+        ("vector.extract", Slice(LaneOp::Slice)),
+        ("vector.insert", Slice(LaneOp::SetSlice)),
+        ("vector.reverse", Reverse),
+        ("vscale", Scale),
+    ];
+    let others = others.map(|(name, intrinsic)| (name.into(), intrinsic));
     let all = reductions.into_iter().chain(reads).chain(writes).chain(others);
     all.map(|(name, intrinsic)| (intrinsic_number(&format!("llvm.{name}")), intrinsic)).collect()
 });
@@ -78,17 +82,12 @@ impl Reader<'_> {
             }
             Some(Intrinsic::Scale) => return self.scale(instruction, ty),
             Some(_) if flags::get(instruction) != 0 || ty.shape == 0 => return None,
-            Some(Intrinsic::Slice(op))
-                if operands[..count - 1].iter().all(|&it| self.body[it].ty.shape != 0) =>
-            {
-                op
+            Some(Intrinsic::Slice(op)) => {
+                let InstKind::Constant(start) = self.body[operands.pop()?].kind else { return None };
+                let are_vectors = operands.iter().all(|&it| self.body[it].ty.shape != 0);
+                op(u32::try_from(start).ok().filter(|&start| are_vectors && start < Type::SCALABLE)?)
             }
-            Some(Intrinsic::Reverse) if ty.is_scalable() => LaneOp::Reverse,
-            Some(Intrinsic::Reverse) if ty.lanes() <= MAX_LANES => {
-                operands.push(self.value(Handle(unsafe { LLVMGetPoison(instruction.ty()) })));
-                let mask: Vec<_> = (0..ty.lanes()).rev().map(Some).collect();
-                LaneOp::Shuffle(self.body.lane_tables.intern(&mask))
-            }
+            Some(Intrinsic::Reverse) => LaneOp::Reverse,
             Some(_) => return None,
             None => return self.checked(fields?, ty, [operands[0], operands[1]]),
         };

@@ -1,6 +1,6 @@
 //! Makes the instructions that move lanes and fields about.
 
-use egret_rules::{Body, Inst, InstKind, LaneOp, Scalar, Type};
+use egret_rules::{Body, Inst, LaneOp, Scalar, Type};
 use inkwell::llvm_sys::core::*;
 
 use super::vocabulary::REDUCTIONS;
@@ -28,19 +28,14 @@ impl Maker<'_> {
                     let mask = self.mask(&tables[mask], inst.ty);
                     LLVMBuildShuffleVector(builder, raw[0], raw[1], mask.0, name)
                 }
-                LaneOp::Slice => call("vector.extract", &mut [result, operands[0].ty()], &mut raw),
-                LaneOp::SetSlice => call("vector.insert", &mut [result, operands[1].ty()], &mut raw),
-                LaneOp::Reverse => call("vector.reverse", &mut [result], &mut raw),
+                LaneOp::Slice(start) | LaneOp::SetSlice(start) => {
+                    raw.push(constants::make(self.types, start.into(), Scalar::Int(64).into()).0);
+                    call(op.name(), &mut [result, operands[operands.len() - 1].ty()], &mut raw)
+                }
+                LaneOp::Reverse | LaneOp::Scale => call(op.name(), &mut [result], &mut raw),
                 LaneOp::Bitcast => LLVMBuildBitCast(builder, raw[0], result, name),
                 LaneOp::Pick => LLVMBuildSelect(builder, raw[0], raw[1], raw[2], name),
                 LaneOp::Address(source, flags) => {
-                    // An index into a struct must be a constant from the start.
-                    for (index, &operand) in raw.iter_mut().zip(&inst.operands).skip(1) {
-                        let operand = &body[body.resolve(operand)];
-                        if let InstKind::Constant(bits) = operand.kind {
-                            *index = constants::make(self.types, bits, operand.ty).0;
-                        }
-                    }
                     let (source, count) = (self.types.numbered(source), raw.len() as u32 - 1);
                     let indices = raw[1..].as_mut_ptr();
                     LLVMBuildGEPWithNoWrapFlags(builder, source, raw[0], indices, count, name, flags.into())
@@ -55,7 +50,6 @@ impl Maker<'_> {
                     }
                     made
                 }
-                LaneOp::Scale => call("vscale", &mut [result], &mut raw),
                 LaneOp::Field(path) => LLVMBuildExtractValue(builder, raw[0], step(path), name),
                 LaneOp::SetField(path) => LLVMBuildInsertValue(builder, raw[0], raw[1], step(path), name),
                 LaneOp::Checked(check) => {
