@@ -176,6 +176,8 @@ pub struct LaneTables {
     pub fields: FxHashMap<ValueId, Vec<ValueId>>,
     /// Whether the optimiser has been over the lane ops before.
     pub is_visited: bool,
+    /// For each instruction that it has looked at, a digest of what it saw.
+    pub searched: FxHashMap<ValueId, u64>,
     lists: Vec<Arc<[Option<u32>]>>,
     numbers: FxHashMap<Arc<[Option<u32>]>, Indices>,
 }

@@ -12,8 +12,14 @@ use super::trace::Lanes;
 use crate::edit::{Flow, Strategy};
 use crate::program::Program;
 
-/// The steps of tracing and drafting that one root may take.
-const FUEL: u32 = 20_000;
+/// The steps of tracing and drafting that one root may take…
+const MAX_FUEL: u32 = 20_000;
+
+/// …and those that a run of roots may take on average.
+const FUEL_PER_ROOT: u32 = 1_000;
+
+/// What a function starts with, so that a small one is never short.
+const FIRST_RESERVE: u32 = 10 * MAX_FUEL;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Term {
@@ -48,12 +54,13 @@ pub(super) struct Drafter<'a> {
     constants: FxHashMap<(Type, Box<[Option<u128>]>), ValueId>,
     // The rest is about the current root.
     pub root: ValueId,
-    cone: FxHashSet<ValueId>,
+    pub cone: FxHashSet<ValueId>,
     /// Operands come before their users.
     pub drafts: Vec<Draft>,
     numbers: FxHashMap<Draft, u32>,
     pub gathered: FxHashMap<(Lanes, Type), Option<Term>>,
     fuel: Cell<u32>,
+    reserve: u32,
 }
 
 impl<'a> Drafter<'a> {
@@ -76,6 +83,7 @@ impl<'a> Drafter<'a> {
             numbers: FxHashMap::default(),
             gathered: FxHashMap::default(),
             fuel: Cell::new(0),
+            reserve: FIRST_RESERVE,
         }
     }
 
@@ -92,7 +100,9 @@ impl<'a> Drafter<'a> {
     pub fn start(&mut self, root: ValueId) {
         self.drafts.clear();
         (self.numbers, self.gathered) = Default::default();
-        self.fuel.set(FUEL);
+        let available = (self.reserve + self.fuel.get() + FUEL_PER_ROOT).min(FIRST_RESERVE);
+        self.fuel.set(available.min(MAX_FUEL));
+        self.reserve = available - self.fuel.get();
         (self.root, self.cone) = (root, self.cone(root));
     }
 

@@ -20,20 +20,19 @@ mod fields;
 mod gather;
 mod price;
 mod reduce;
+mod roots;
 mod trace;
 mod whole;
 
-use egret_rules::{Body, InstKind, LaneOp, ValueId};
+use egret_rules::{Body, InstKind, ValueId};
 
 use crate::edit::{Flow, Strategy, remove_dead};
 use crate::stats::Stats;
 use draft::{Drafter, Term};
+use roots::Roots;
 
 /// A function takes this many changes for each of its instructions, whatever the cost model.
 const CHANGES_PER_INSTRUCTION: usize = 4;
-
-/// An op is a root if a lane op is at most this many steps below it, or an uneven constant fewer.
-const NEAR: u8 = 3;
 
 type Proposal<'a> = fn(&mut Drafter<'a>, ValueId) -> Option<Term>;
 
@@ -53,13 +52,13 @@ pub(crate) fn simplify(body: &mut Body, flow: &mut Flow, strategy: Strategy, sta
     }
     checked::lift_tolls(body);
     let (limit, mut changes) = (CHANGES_PER_INSTRUCTION * body.size(), 0);
+    let mut roots = Roots::new(body);
     let mut drafter = Drafter::new(body, flow, strategy, &vocabulary);
-    let mut nearness = Vec::new();
     for &block in flow.dominators.preorder() {
         drafter.enter(block);
         while let Some(root) = drafter.program.advance() {
             let change = drafter.expand_check(root).or_else(|| {
-                let is_root = note_nearness(drafter.program.body, &mut nearness, root) && changes < limit;
+                let is_root = roots.admits(&mut drafter, root) && changes < limit;
                 is_root.then(|| drafter.improve(root))?
             });
             match change {
@@ -80,19 +79,6 @@ pub(crate) fn simplify(body: &mut Body, flow: &mut Flow, strategy: Strategy, sta
         checked::raise_tolls(body);
     }
     changes > 0
-}
-
-/// Says whether `value` is a root.
-fn note_nearness(body: &Body, nearness: &mut Vec<u8>, value: ValueId) -> bool {
-    nearness.resize(body.insts.len(), 0);
-    let of = |operand: ValueId| body[operand].lanes().map_or(nearness[operand.index()], |_| NEAR);
-    nearness[value.index()] = match body[value].kind {
-        InstKind::Lanes(LaneOp::Field(_) | LaneOp::SetField(_) | LaneOp::Checked(_)) => 1,
-        InstKind::Lanes(_) => NEAR + 1,
-        InstKind::Op(_) => body.operands(value).map(of).max().unwrap_or(0).saturating_sub(1),
-        _ => 0,
-    };
-    nearness[value.index()] > 0
 }
 
 impl<'a> Drafter<'a> {
@@ -118,7 +104,6 @@ impl<'a> Drafter<'a> {
             ("rebuild-aggregate", Self::rebuild_aggregate),
             ("fold-checked-op", Self::fold_checked),
         ];
-        self.start(root);
         let (mut best, mut least) = (None, self.price(Term::Old(root)) - price::LEAST_GAIN);
         for (name, propose) in proposals {
             let Some(term) = propose(self, root) else { continue };

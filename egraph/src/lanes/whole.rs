@@ -85,7 +85,10 @@ impl Drafter<'_> {
                 }
                 _ => Some(self.lane_op(LaneOp::Extract, ty.scalar.into(), &[plain, Term::Old(index)])),
             },
-            Move::Reverse if splat.is_some() => Some(plain),
+            // A splat of fixed length may have poison lanes, which would stay where they are.
+            Move::Reverse if splat.is_some() && ty.is_scalable() || self.inst(value).kind.is_literal() => {
+                Some(plain)
+            }
             Move::Reverse => Some(match self.parts(value, REVERSE) {
                 Some([vector]) => Term::Old(vector),
                 None => self.lane_op(LaneOp::Reverse, ty, &[plain]),
