@@ -6,7 +6,7 @@ mod generate;
 
 use common::{EGRET, Ran, Scratch};
 
-const FUNCTIONS: usize = 120;
+const FUNCTIONS: usize = 600;
 
 /// Set `EGRET_SEEDS` to a larger number for a longer hunt. Odd seeds are big-endian.
 fn seeds() -> std::ops::Range<u64> {

@@ -1,5 +1,7 @@
 //! Seeded random functions on short vectors and small aggregates, grown from the result upwards.
 
+mod aggregates;
+
 use std::fmt;
 
 use fastrand::Rng;
@@ -78,6 +80,7 @@ pub fn module(seed: u64, functions: usize, is_scalable: bool) -> String {
     for number in 0..functions {
         let mut function = Function {
             favourite: random.choice(BINARY).unwrap(),
+            theme: random.u32(..),
             random: &mut random,
             parameters: Vec::new(),
             values: Vec::new(),
@@ -97,6 +100,8 @@ struct Function<'a> {
     random: &'a mut Rng,
     /// Lanes merge only where ops repeat.
     favourite: &'static str,
+    /// Likewise the kind of movement, and the seed of the masks.
+    theme: u32,
     parameters: Vec<String>,
     values: Vec<(String, Type)>,
     lines: Vec<String>,
@@ -155,6 +160,12 @@ impl Function<'_> {
         name
     }
 
+    /// Most constants have a zero or poison in them, after which any result is right.
+    fn divisor(&mut self, ty: Type, depth: u32) -> String {
+        let constant = self.constant(ty).replace(" 0", " 3").replace(" poison", " 5");
+        if self.one_in(2) && ty.lanes > 0 && ty.scalar != "i1" { constant } else { self.value(ty, depth) }
+    }
+
     fn typed(&mut self, ty: Type, depth: u32) -> String {
         format!("{ty} {}", self.value(ty, depth))
     }
@@ -178,12 +189,16 @@ impl Function<'_> {
 
     fn op(&mut self, ty: Type, depth: u32) -> Option<String> {
         let (other, is_float) = (ty.of(self.pick(&SCALARS)), ty.scalar == "half");
-        Some(match self.random.u32(..12) {
+        let any = self.random.u32(..12);
+        Some(match self.pick(&[0, any]) {
             0..6 => {
                 let any = self.pick(&BINARY);
                 let float = self.pick(&["fadd", "fadd nsz", "fadd nnan"]);
                 let op = if is_float { float } else { self.pick(&[self.favourite, self.favourite, any]) };
                 let first = self.typed(ty, depth);
+                if op.ends_with("div") || op.ends_with("rem") {
+                    return Some(format!("{op} {first}, {}", self.divisor(ty, depth)));
+                }
                 format!(
                     "{op} {first}, {}",
                     if self.one_in(2) { self.constant(ty) } else { self.value(ty, depth) }
@@ -218,7 +233,8 @@ impl Function<'_> {
 
     fn movement(&mut self, ty: Type, depth: u32) -> Option<String> {
         let vector = ty.with(self.pick(&[ty.lanes.max(2), ty.lanes.max(2), 1, 2, 4]));
-        Some(match (self.random.u32(..12), ty.lanes) {
+        let any = self.random.u32(..14);
+        Some(match (self.pick(&[self.theme % 14, self.theme % 14, any]), ty.lanes) {
             (0..3, _) => {
                 let (from, bits) = (ty.of(self.pick(&SCALARS)), ty.width() * ty.lanes.max(1));
                 let count =
@@ -259,79 +275,21 @@ impl Function<'_> {
     }
 
     fn shuffle(&mut self, from: Type, ty: Type, depth: u32) -> String {
-        let (first, is_unary, style) = (self.typed(from, depth), self.one_in(3), self.random.u32(..4));
+        let any = self.random.u32(..);
+        let mut random = Rng::with_seed(self.pick(&[self.theme, any]).into());
+        let (first, is_unary, style) = (self.typed(from, depth), random.bool(), random.u32(..4));
         let second = if is_unary { format!("{from} poison") } else { self.typed(from, depth) };
         let choices = if is_unary { from.lanes } else { 2 * from.lanes };
-        let repeated = self.random.u32(..choices);
+        let repeated = random.u32(..choices);
         let index = |lane: u32| match style {
-            _ if self.one_in(8) => "i32 poison".into(),
+            _ if random.u32(..6) == 0 => "i32 poison".into(),
             0 => format!("i32 {repeated}"),
-            1 => format!("i32 {}", (lane + from.lanes * self.random.u32(..2)) % choices),
+            1 => format!("i32 {}", (lane + from.lanes * random.u32(..2)) % choices),
             2 => format!("i32 {}", (ty.lanes - 1 - lane) % choices),
-            _ => format!("i32 {}", self.random.u32(..choices)),
+            _ => format!("i32 {}", random.u32(..choices)),
         };
-        let mask = format!("<{}>", (0..ty.lanes).map(index).collect::<Vec<_>>().join(", "));
-        format!(
-            "shufflevector {first}, {second}, {} {}",
-            ty.of("i32"),
-            if ty.is_scalable { "zeroinitializer" } else { &mask }
-        )
-    }
-
-    /// One field of a checked op, of which the other may be used too.
-    fn checked_field(&mut self, ty: Type, depth: u32) -> String {
-        let (number, field) = if ty.scalar == "i1" { (ty.of("i4"), 1) } else { (ty, 0) };
-        let (name, pair) = (
-            self.pick(&["uadd", "sadd", "usub", "ssub", "umul", "smul"]),
-            format!("{{{number}, {}}}", ty.of("i1")),
-        );
-        let mut first = self.typed(number, depth);
-        if self.one_in(2) {
-            let op = self.pick(&["add nsw", "add nuw", "sub nsw", "sub nuw", "or disjoint", "add"]);
-            let offset = format!("{op} {first}, {}", self.constant(number));
-            first = format!("{number} {}", self.emit(offset));
-        }
-        let second = if self.one_in(3) { self.value(number, depth) } else { self.constant(number) };
-        let call = self.emit(format!("call {pair} @llvm.{name}.with.overflow({first}, {number} {second})"));
-        if self.one_in(2) {
-            let other = self.emit(format!("extractvalue {pair} {call}, {}", 1 - field));
-            self.lines.push(format!("call void (...) @use({} {other})", [ty.of("i1"), number][field]));
-        }
-        format!("extractvalue {pair} {call}, {field}")
-    }
-
-    /// A field of `{ty, [2 x ty]}`.
-    fn field(&mut self, ty: Type, depth: u32) -> String {
-        let (whole, paths) = (format!("{{{ty}, [2 x {ty}]}}"), ["0", "1, 0", "1, 1"]);
-        let [a, b, c] = [0; 3].map(|_| format!("{ty} {}", self.constant(ty)));
-        let (parameter, constant) =
-            (format!("%p{}", self.parameters.len()), format!("{{{a}, [2 x {ty}] [{b}, {c}]}}"));
-        self.parameters.push(format!("{whole} {parameter}"));
-        let mut current = self.pick(&[&parameter[..], &constant, "poison"]).to_string();
-        for _ in 0..self.random.u32(1..5) {
-            let [path, other] = [0; 2].map(|_| self.pick(&paths));
-            let from = self.pick(&[&parameter[..], &constant, &current]).to_string();
-            let text = match self.random.u32(..5) {
-                0 => format!(
-                    "select {}, {whole} {current}, {whole} {from}",
-                    self.typed(ty.of("i1").with(0), 0)
-                ),
-                1 => {
-                    let part = self.emit(format!("extractvalue {whole} {from}, 1"));
-                    format!("insertvalue {whole} {current}, [2 x {ty}] {part}, 1")
-                }
-                2 => {
-                    let source = self.pick(&[path, path, other]);
-                    let part = self.emit(format!("extractvalue {whole} {from}, {source}"));
-                    format!("insertvalue {whole} {current}, {ty} {part}, {path}")
-                }
-                _ => format!("insertvalue {whole} {current}, {}, {path}", self.typed(ty, depth.min(1))),
-            };
-            current = self.emit(text);
-        }
-        if self.one_in(2) {
-            self.lines.push(format!("call void (...) @use({whole} {current})"));
-        }
-        format!("extractvalue {whole} {current}, {}", self.pick(&paths))
+        let listed = format!("<{}>", (0..ty.lanes).map(index).collect::<Vec<_>>().join(", "));
+        let mask = if ty.is_scalable { "zeroinitializer" } else { &listed };
+        format!("shufflevector {first}, {second}, {} {mask}", ty.of("i32"))
     }
 }
