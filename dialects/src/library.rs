@@ -18,7 +18,7 @@ const DEFINITIONS: &[(&str, &str)] =
 const RULES: &[(&str, &str)] = files!("rules":
     "add" "negate" "multiply" "divide" "bitwise" "shift" "rotate" "cast" "trunc" "single-bits"
     "compare" "equality" "compare-shift" "compare-product" "interval" "logic" "bit-tests"
-    "select" "arms" "minmax" "abs" "saturate" "bits" "address" "memory"
+    "select" "arms" "minmax" "abs" "saturate" "overflow" "bits" "address" "memory"
     "float-arithmetic" "float-sign" "float-compare" "float-minmax" "float-cast" "float-functions" "float-reassociate");
 
 fn load(mut library: Library, files: &[(&str, &str)]) -> Library {
