@@ -8,7 +8,7 @@ use std::iter::successors;
 
 use inkwell::llvm_sys::LLVMOpcode;
 use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMMetadataRef, LLVMTypeRef, LLVMValueRef};
+use inkwell::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMMetadataRef, LLVMTypeRef, LLVMUseRef, LLVMValueRef};
 use inkwell::module::Module;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -137,6 +137,13 @@ impl Handle {
             LLVMDisposeValueMetadataEntries(entries);
             all
         }
+    }
+
+    /// It must be no constant.
+    pub fn users(self) -> impl Iterator<Item = Self> {
+        let some = |raw: LLVMUseRef| (!raw.is_null()).then_some(raw);
+        let uses = successors(some(unsafe { LLVMGetFirstUse(self.0) }), move |&it| some(unsafe { LLVMGetNextUse(it) }));
+        uses.map(|it| Self(unsafe { LLVMGetUser(it) }))
     }
 
     pub fn replace_uses_with(self, new: Self) {

@@ -22,6 +22,17 @@ pub(crate) fn has_layout(module: &Module) -> bool {
     !module.get_data_layout().as_str().is_empty()
 }
 
+/// The address spaces that compute offsets in fewer than 32 bits. Those not named are like space 0.
+pub(crate) fn narrow_address_spaces(module: &Module) -> Vec<u32> {
+    let layout = module.get_data_layout().as_str().to_string_lossy().into_owned();
+    let narrow = |spec: &str| {
+        let fields: Vec<_> = spec.strip_prefix('p')?.split(':').collect();
+        let bits: u32 = fields.get(4).or(fields.get(1))?.parse().ok()?;
+        (bits < 32).then(|| fields[0].trim_start_matches(char::is_alphabetic).parse().unwrap_or(0))
+    };
+    layout.split('-').filter_map(narrow).collect()
+}
+
 /// Whether a pointer of address space 0 is what `ptr` means in rules: 64 bits, all of them an address.
 pub(crate) fn has_plain_pointers(module: &Module) -> bool {
     let layout = module.get_data_layout().as_str().to_string_lossy().into_owned();

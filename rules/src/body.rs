@@ -2,7 +2,12 @@
 //!
 //! A reader makes one from its own IR and remembers which value is which. After optimising, it
 //! carries the differences back: new instructions, replaced values, cleared flags, what is returned,
-//! and instructions that no block lists any more. Blocks and edges never change.
+//! and instructions that no block lists any more. Blocks and edges never change, but for the order of
+//! a branch's two successors.
+
+mod roles;
+
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
@@ -10,6 +15,7 @@ use crate::lanes::{LaneOp, LaneTables};
 use crate::library::Library;
 use crate::op::{Flags, OpId};
 use crate::types::{Scalar, Type};
+pub use roles::*;
 
 /// A value's position in [`Body::insts`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -128,6 +134,10 @@ pub struct Inst {
     pub replacement: Option<ValueId>,
     /// For a new instruction, the one that it was made to replace.
     pub origin: Option<ValueId>,
+    /// Whether it is new, and is its origin again with other operands.
+    pub is_copy: bool,
+    /// What it is beyond its kind.
+    pub role: Role,
 }
 
 impl Inst {
@@ -144,6 +154,8 @@ impl Inst {
             promises: None,
             replacement: None,
             origin: None,
+            is_copy: false,
+            role: Role::Unknown,
         }
     }
 
@@ -182,6 +194,8 @@ pub struct Block {
     pub successors: SmallVec<[u32; 2]>,
     /// Whether no instruction may be moved into it.
     pub sealed: bool,
+    /// If it ends in a [`Role::Switch`], the value that leads to each successor but the first.
+    pub cases: Vec<u128>,
 }
 
 /// A function in SSA form. Block 0 is the entry, and no edge leads to it.
@@ -201,6 +215,10 @@ pub struct Body {
     pub may_access_null: bool,
     /// Whether floats may round, trap or flush otherwise than their definitions say.
     pub has_float_modes: bool,
+    /// The memory that it knows of.
+    pub storage: Storage,
+    /// Without it, memory and control flow are left as they are.
+    pub vocabulary: Option<Arc<Vocabulary>>,
 }
 
 impl Body {
@@ -231,6 +249,19 @@ impl Body {
         let is_lanewise = operands.iter().all(|&operand| self[operand].ty.shape == ty.shape);
         library.op(op).instantiate(&scalars, ty.scalar).filter(|_| is_lanewise)?;
         Some(Inst { flags, ..Inst::new(InstKind::Op(op), ty, operands.iter().copied()) })
+    }
+
+    /// Notes that `kept` is to stand for `gone` too, and leaves it the promises that both make.
+    pub fn merge(&mut self, kept: ValueId, gone: ValueId) {
+        self.merges.push((kept, gone));
+        let theirs = self[gone].promises.as_ref();
+        let (defined, range, classes) =
+            theirs.map_or((false, None, 0), |it| (it.defined, it.range, it.excluded_classes));
+        if let Some(promises) = &mut self[kept].promises {
+            promises.excluded_classes &= classes;
+            promises.defined &= defined;
+            promises.range = promises.range.filter(|_| promises.range == range);
+        }
     }
 
     /// The value that stands for `value` now.

@@ -324,3 +324,8 @@ fn dominators_first(entry: BlockHandle) -> Vec<BlockHandle> {
     order.reverse();
     order
 }
+
+/// The functions of `module` that are the C library's, by their names and types.
+pub(crate) fn library_functions(module: &Module) -> FxHashSet<Handle> {
+    libc::known_functions(module)
+}

@@ -22,6 +22,10 @@ struct Kinds {
     coroutine: u32,
     null_is_valid: u32,
     strictfp: u32,
+    noalias: u32,
+    swifterror: u32,
+    nobuiltin: u32,
+    align: u32,
     /// Together they mean that a call comes back.
     returning: [u32; 2],
     /// Each ties a call to its place.
@@ -39,6 +43,10 @@ static KINDS: LazyLock<Kinds> = LazyLock::new(|| {
         coroutine: kind("presplitcoroutine"),
         null_is_valid: kind("null_pointer_is_valid"),
         strictfp: kind("strictfp"),
+        noalias: kind("noalias"),
+        swifterror: kind("swifterror"),
+        nobuiltin: kind("nobuiltin"),
+        align: kind("align"),
         returning: ["nounwind", "willreturn"].map(kind),
         pinning: ["convergent", "noduplicate", "nomerge", "strictfp", "returns_twice"].map(kind),
         lifetime_end: intrinsic_number("llvm.lifetime.end"),
@@ -93,6 +101,15 @@ pub(super) fn is_noundef_parameter(function: Handle, position: u32) -> bool {
     function_has(function, position + 1, KINDS.noundef)
 }
 
+pub(super) fn is_noalias_parameter(function: Handle, position: u32) -> bool {
+    function_has(function, position + 1, KINDS.noalias)
+}
+
+/// Such a pointer may only be loaded from, stored to and passed on.
+pub(super) fn is_swifterror_parameter(function: Handle, position: u32) -> bool {
+    function_has(function, position + 1, KINDS.swifterror)
+}
+
 /// How a call bears on its surroundings.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Effects {
@@ -108,7 +125,7 @@ pub(super) enum Effects {
 #[derive(Clone, Copy)]
 pub(super) struct Call {
     call: Handle,
-    callee: Option<Handle>,
+    pub callee: Option<Handle>,
 }
 
 impl Call {
@@ -161,6 +178,33 @@ impl Call {
     /// Whether it assumes its argument, and nothing besides.
     pub fn is_assumption(self) -> bool {
         self.intrinsic() == KINDS.assume && unsafe { LLVMGetNumOperandBundles(self.call.0) == 0 }
+    }
+
+    /// Whether it may stand for the function of the C library that its callee is named after.
+    pub fn may_be_builtin(self, name: &str) -> bool {
+        let caller = unsafe { LLVMGetBasicBlockParent(self.call.block().0) };
+        let caller_has = |name: &str| unsafe {
+            let index = LLVMAttributeFunctionIndex;
+            !LLVMGetStringAttributeAtIndex(caller, index, name.as_ptr().cast(), name.len() as u32).is_null()
+        };
+        let has_own_convention = self.callee.is_some_and(|callee| unsafe {
+            LLVMGetFunctionCallConv(callee.0) == LLVMGetInstructionCallConv(self.call.0)
+        });
+        has_own_convention
+            && self.attribute(KINDS.nobuiltin).next().is_none()
+            && !caller_has("no-builtins")
+            && !caller_has(&format!("no-builtin-{name}"))
+    }
+
+    /// Whether a bundle or the return after it keeps it in its place.
+    pub fn is_tied(self) -> bool {
+        self.is_musttail() || unsafe { LLVMGetNumOperandBundles(self.call.0) > 0 }
+    }
+
+    /// How many low bits of its first argument are promised to be zero.
+    pub fn first_alignment(self) -> u8 {
+        let align = unsafe { LLVMGetCallSiteEnumAttribute(self.call.0, 1, KINDS.align) };
+        if align.is_null() { 0 } else { unsafe { LLVMGetEnumAttributeValue(align) }.max(1).trailing_zeros() as u8 }
     }
 
     fn is_musttail(self) -> bool {

@@ -8,12 +8,19 @@ mod address;
 mod build;
 mod calls;
 pub(crate) mod constants;
+mod creation;
 mod defined;
+mod edges;
 pub(crate) mod flags;
 mod floats;
+mod globals;
+mod layout;
 mod ops;
 mod reader;
+mod roles;
+mod routines;
 mod steps;
+mod strings;
 mod types;
 mod vectors;
 mod writer;
@@ -24,6 +31,7 @@ use inkwell::module::Module;
 use rayon::prelude::*;
 
 use crate::handle::Handle;
+use address::WithAddresses;
 use ops::OpTable;
 use reader::Reader;
 use types::Floats;
@@ -46,6 +54,7 @@ pub fn optimise(module: &Module, engine: &Engine) -> Report {
     let ops =
         OpTable::new(engine.library(), if engine.needs_floats() { Floats::Read } else { Floats::Opaque });
     let mut reader = Reader::new(module, engine.library(), &ops);
+    let host = WithAddresses { ops: &ops, addresses: reader.addresses };
     let mut report = Report::default();
     let mut functions = Handle::definitions(module).collect::<Vec<_>>().into_iter().enumerate().peekable();
     while functions.peek().is_some() {
@@ -61,12 +70,12 @@ pub fn optimise(module: &Module, engine: &Engine) -> Report {
             handles.push((position, values));
         }
         let results: Vec<_> =
-            bodies.into_par_iter().with_max_len(1).map(|body| engine.optimise(body, &ops)).collect();
+            bodies.into_par_iter().with_max_len(1).map(|body| engine.optimise(body, &host)).collect();
         for ((improved, stats), (position, values)) in results.into_iter().zip(handles) {
             report.stats.add(&stats);
             if let Some(body) = improved {
                 report.stats.changed.push(position);
-                writer::write(module, &reader.types, &ops, &body, values);
+                writer::write(module, &reader.types, &host, &body, values);
             }
         }
     }

@@ -7,9 +7,11 @@ use inkwell::module::Module;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::address::Layout;
+use super::address::AddressOps;
 use super::calls::{self, Call, Effects};
+use super::layout::Layout;
 use super::ops::{Form, OpTable};
+use super::roles::Knowledge;
 use super::types::Types;
 use super::{constants, flags};
 use crate::handle::{BlockHandle, Handle};
@@ -23,7 +25,9 @@ pub(super) struct Reader<'a> {
     pub types: Types,
     pub library: &'a Library,
     pub ops: &'a OpTable,
+    pub addresses: Option<AddressOps>,
     pub layout: Layout,
+    pub knowledge: Knowledge,
     pub pure_keys: FxHashMap<PureKey, u32>,
     pub range_metadata: u32,
     pub noundef_metadata: u32,
@@ -44,7 +48,9 @@ impl<'a> Reader<'a> {
             types,
             library,
             ops,
+            addresses: AddressOps::new(library),
             layout: Layout::new(module),
+            knowledge: Knowledge::new(module, library),
             pure_keys: FxHashMap::default(),
             range_metadata: module.get_context().get_kind_id("range"),
             noundef_metadata: module.get_context().get_kind_id("noundef"),
@@ -82,6 +88,7 @@ impl<'a> Reader<'a> {
                 self.body[value] = self.instruction(instruction, self.body[value].ty);
             }
         }
+        self.assign_roles(function);
         self.promise_float_classes(function);
         (std::mem::take(&mut self.body), std::mem::take(&mut self.handles))
     }
@@ -107,6 +114,7 @@ impl<'a> Reader<'a> {
         if let Some(bits) = whole_splat {
             inst.promise().refined_by = Some(self.value(constants::make(&self.types, bits, ty)));
         }
+        self.locate_constant(handle, &mut inst);
         self.add(inst, Some(handle))
     }
 
@@ -164,13 +172,14 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn pure(&mut self, instruction: Handle, ty: Type) -> Inst {
-        if let Some(op) = self.defined_op(instruction, ty) {
+        let null_test = self.null_test(instruction, ty);
+        if let Some(op) = null_test.or_else(|| self.defined_op(instruction, ty)).or_else(|| self.address_op(instruction, ty)) {
             return op;
         }
         let mut inst = Inst::new(self.pure_kind(instruction), ty, self.operands(instruction));
         inst.flags = flags::get(instruction);
-        if let Some(field) = self.checked_field(instruction, ty) {
-            inst.promise().refined_by = Some(self.add(field, None));
+        if let Some(plain) = self.checked_field(instruction, ty).or_else(|| self.plain_address(instruction, ty)) {
+            inst.promise().refined_by = Some(self.add(plain, None));
         }
         inst
     }
@@ -196,14 +205,6 @@ impl<'a> Reader<'a> {
         }
         let next = self.pure_keys.len() as u32;
         InstKind::Pure(*self.pure_keys.entry(key).or_insert(next))
-    }
-
-    pub(super) fn base_and_offset(&mut self, gep: Handle) -> Option<Operands> {
-        let offset = match self.layout.constant_offset(gep) {
-            Some(offset) => constants::make(&self.types, (offset as u64).into(), Scalar::Int(64).into()),
-            None => self.layout.counts_bytes(gep).then(|| gep.operand(1))?,
-        };
-        Some(smallvec::smallvec![self.value(gep.operand(0)), self.value(offset)])
     }
 
     pub(super) fn call(&mut self, instruction: Handle, ty: Type) -> Inst {

@@ -26,19 +26,45 @@ pub(crate) struct Flow {
 impl Flow {
     pub fn new(body: &Body) -> Self {
         let dominators = Dominators::new(body.blocks.len(), body.edges());
-        let mut predecessors = body.predecessors();
-        predecessors.iter_mut().for_each(|from| from.retain(|block| dominators.is_reachable(*block)));
+        let predecessors = reachable_predecessors(body, &dominators);
         let memory_on_entry = memory_versions(body, dominators.preorder(), &predecessors);
         Self { loops: Loops::new(dominators.preorder(), &predecessors), dominators, memory_on_entry }
     }
+
+    /// Catches up with writes that have come or gone.
+    pub fn refresh_memory(&mut self, body: &Body) {
+        let predecessors = reachable_predecessors(body, &self.dominators);
+        self.memory_on_entry = memory_versions(body, self.dominators.preorder(), &predecessors);
+    }
+
+    /// Whether nothing writes on any way from the end of the block's immediate dominator to it.
+    pub fn is_quiet_above(&self, body: &Body, block: u32) -> bool {
+        self.dominators.parent(block).is_some_and(|parent| {
+            let on_exit = last_write(body, parent).unwrap_or(self.memory_on_entry[parent as usize]);
+            on_exit == self.memory_on_entry[block as usize]
+        })
+    }
+
+    /// Whether `block` is in a loop that `other` is not in.
+    pub fn is_deeper(&self, block: u32, other: u32) -> bool {
+        self.loops.around(block).next().is_some_and(|header| !self.loops.contains(header, other))
+    }
+}
+
+fn reachable_predecessors(body: &Body, dominators: &Dominators) -> Vec<SmallVec<[u32; 2]>> {
+    let mut predecessors = body.predecessors();
+    predecessors.iter_mut().for_each(|from| from.retain(|block| dominators.is_reachable(*block)));
+    predecessors
+}
+
+fn last_write(body: &Body, block: u32) -> Option<Version> {
+    let insts = &body.blocks[block as usize].insts;
+    insts.iter().rfind(|&&it| body[it].kind.writes()).map(|it| Version::After(it.0))
 }
 
 /// Assumes at first that loops write nothing, and corrects that until it is stable.
 fn memory_versions(body: &Body, order: &[u32], predecessors: &[SmallVec<[u32; 2]>]) -> Vec<Version> {
-    let last_write =
-        |insts: &[egret_rules::ValueId]| insts.iter().rfind(|&&it| body[it].kind.writes()).map(|it| it.0);
-    let written: Vec<Option<Version>> =
-        body.blocks.iter().map(|it| last_write(&it.insts).map(Version::After)).collect();
+    let written: Vec<_> = (0..body.blocks.len() as u32).map(|block| last_write(body, block)).collect();
     let mut on_entry: Vec<Option<Version>> = vec![None; body.blocks.len()];
     for _ in 0..MAX_SWEEPS {
         let mut stable = true;

@@ -125,7 +125,8 @@ impl<'a> Numbering<'a> {
             if editor.body[earlier].kind == InstKind::Store {
                 editor.body.resolve(editor.body[earlier].operands[0])
             } else {
-                keep_shared_promises(editor, earlier, value);
+                editor.keep_only_flags(earlier, editor.body[value].flags);
+                editor.body.merge(earlier, value);
                 earlier
             }
         };
@@ -143,17 +144,4 @@ fn only_incoming(editor: &Editor, phi: ValueId, place: Place) -> Option<ValueId>
     let first = others.next()?;
     let is_above = editor.is_available(first, Place { order: 0, ..place });
     (is_above && others.all(|other| other == first)).then_some(first)
-}
-
-fn keep_shared_promises(editor: &mut Editor, kept: ValueId, gone: ValueId) {
-    editor.keep_only_flags(kept, editor.body[gone].flags);
-    editor.body.merges.push((kept, gone));
-    let (defined, range) =
-        editor.body[gone].promises.as_ref().map_or((false, None), |it| (it.defined, it.range));
-    let classes = editor.body[gone].promises.as_ref().map_or(0, |it| it.excluded_classes);
-    if let Some(promises) = &mut editor.body[kept].promises {
-        promises.excluded_classes &= classes;
-        promises.defined &= defined;
-        promises.range = promises.range.filter(|_| promises.range == range);
-    }
 }

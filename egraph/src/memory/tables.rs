@@ -1,0 +1,88 @@
+//! Turns a test of an entry in a constant table into a test of its index.
+
+use egret_rules::{Inst, InstKind, Scalar, ValueId, mask};
+use smallvec::SmallVec;
+
+use super::accesses::Walk;
+use super::bytes;
+use super::places::Place;
+use crate::control::{Values, evaluate};
+
+/// A table with more entries is left alone.
+const MAX_ENTRIES: usize = 256;
+
+/// At most this many ops lead from the load to the test.
+const MAX_OPS: usize = 3;
+
+impl Walk<'_, '_> {
+    /// Applies where the entries that pass `test` are a run, or all but a run.
+    pub(super) fn test_index(&mut self, test: ValueId) -> Option<()> {
+        let (ops, load) = self.ops_on_load(test)?;
+        let (index, first, stride) = self.entries(self.draft.operand(load, 0))?;
+        let (draft, ty) = (&*self.draft, self.draft.body[index].ty);
+        let data = bytes::data(draft, first)?;
+        let size = draft.body.storage.size_of(draft.body[load].ty)? as usize;
+        let count = data.len().checked_sub(size)? / stride + 1;
+        // No entry comes before the first, and the index can name each.
+        let is_whole = (first.offset as usize) < stride && count as u128 <= mask(ty.scalar.width() - 1);
+        (is_whole && count <= MAX_ENTRIES).then_some(())?;
+        let passes = |entry: usize| {
+            let found = bytes::constant(draft, draft.body[load].ty, |at| data[entry * stride + at as usize])?;
+            let result = ops.iter().rev().try_fold(found, |found, &op| {
+                let operand = |it| if draft.block_of(it).is_some() { &found } else { &draft.body[it] };
+                evaluate(draft, &draft.body[op], &draft.body.operands(op).map(operand).collect::<SmallVec<[_; 3]>>())
+            })?;
+            Some(result.kind == InstKind::Constant(1))
+        };
+        let answers: Vec<bool> = (0..count).map(passes).collect::<Option<_>>()?;
+        let runs: SmallVec<[usize; 4]> = answers.chunk_by(|a, b| a == b).map(<[_]>::len).collect();
+        let (vocabulary, starts_true) = (draft.ops, answers[0]);
+        let (index, limit, is_below) = match runs[..] {
+            [_] => {
+                let answer = self.draft.truth(starts_true);
+                self.draft.replace(test, answer, "test-of-table");
+                return Some(());
+            }
+            [limit, _] => (index, limit, starts_true),
+            [start, length, _] => {
+                let operands = [index, self.draft.number(start as u128, ty)];
+                let moved = Inst::new(InstKind::Op(vocabulary.sub), ty, operands);
+                (self.draft.insert(moved, (self.block, test), test), length, !starts_true)
+            }
+            _ => return None,
+        };
+        let limit = self.draft.number(limit as u128, ty);
+        let (op, operands) = if is_below { (vocabulary.ult, [index, limit]) } else { (vocabulary.ule, [limit, index]) };
+        let inst = Inst::new(InstKind::Op(op), Scalar::BOOL.into(), operands);
+        self.draft.rewrite(test, self.block, inst, "test-of-table");
+        Some(())
+    }
+
+    /// The ops from `test` down to a load, if each has only constants beside, and the load no other use.
+    fn ops_on_load(&self, test: ValueId) -> Option<(Values, ValueId)> {
+        let (mut ops, mut value) = (Values::new(), test);
+        while let InstKind::Op(_) = self.draft.body[value].kind {
+            ops.push(value);
+            let mut variables = self.draft.body.operands(value).filter(|&it| self.draft.bits(it).is_none());
+            let (Some(only), None) = (variables.next(), variables.next()) else { return None };
+            value = (self.draft.uses(only) == 1 && ops.len() <= MAX_OPS).then_some(only)?;
+        }
+        (self.draft.body[value].kind == InstKind::Load).then_some((ops, value))
+    }
+
+    /// The index in `pointer`, the place of entry 0, and the bytes from one entry to the next. The
+    /// offset cannot wrap, so only the index of an entry reaches it.
+    fn entries(&self, pointer: ValueId) -> Option<(ValueId, Place, usize)> {
+        let (draft, inst) = (&*self.draft, &self.draft.body[pointer]);
+        let InstKind::Op(op) = inst.kind else { return None };
+        let stride = match op {
+            _ if op == draft.ops.ptradd => 1,
+            _ if op == draft.ops.ptrindex => u16::try_from(draft.bits(draft.operand(pointer, 2))?).ok()?,
+            _ => return None,
+        };
+        let index = draft.operand(pointer, 1);
+        let (width, no_wrap) = (draft.body[index].ty.scalar.width(), draft.strategy.library.op(op).flag("nusw"));
+        let cannot_wrap = inst.flags & no_wrap != 0 || width <= 32 || width <= 64 && stride % 2 == 1;
+        (cannot_wrap && stride > 0).then(|| (index, self.places.of(draft, draft.operand(pointer, 0)), stride.into()))
+    }
+}
