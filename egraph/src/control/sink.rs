@@ -64,7 +64,7 @@ impl Draft<'_> {
     /// The operands of `value`, if it does what `model` does, in the order that shares more with it.
     fn aligned(&self, value: ValueId, model: ValueId) -> Option<Values> {
         let (mut ours, theirs, kind) = (self.operands(value), self.operands(model), self.body[value].kind);
-        let commutes = matches!(kind, InstKind::Op(op) if self.strategy.library.op(op).is_commutative());
+        let commutes = kind == self.body[model].kind && matches!(kind, InstKind::Op(op) if self.strategy.library.op(op).is_commutative());
         if commutes && ours[0] != theirs[0] && ours[1] != theirs[1] {
             ours.reverse();
         }
