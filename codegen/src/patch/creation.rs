@@ -104,7 +104,7 @@ impl Writer<'_> {
         unsafe {
             let copy = LLVMInstructionClone(origin.0);
             LLVMInsertIntoBuilder(self.maker.builder, copy);
-            if inst.kind == InstKind::Load {
+            if matches!(inst.kind, InstKind::Load | InstKind::Store) {
                 LLVMSetAlignment(copy, 1 << inst.alignment);
             }
             Handle(copy)

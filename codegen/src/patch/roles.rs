@@ -78,6 +78,8 @@ fn vocabulary(library: &Library) -> Option<Vocabulary> {
         sle: op("sle")?,
         ptradd: op("ptradd")?,
         ptrindex: op("ptrindex")?,
+        ptrfield: op("ptrfield")?,
+        ptrtoint: op("ptrtoint")?,
         idempotent: ["and", "or", "umin", "umax", "smin", "smax"].into_iter().filter_map(op).collect(),
     })
 }
@@ -131,6 +133,7 @@ impl Reader<'_> {
                 self.note_size(if instruction.opcode() == LLVMLoad { instruction } else { instruction.operand(0) });
                 Role::Unknown
             }
+            LLVMIntToPtr if self.body[value].ty.scalar == Scalar::Pointer => Role::FromNumber,
             LLVMAlloca => self.alloca(instruction),
             LLVMGetElementPtr if type_kind == LLVMTypeKind::LLVMPointerTypeKind => Role::Step(self.constant_step(instruction)),
             LLVMCall if Call::new(instruction).is_tied() => Role::Tied,

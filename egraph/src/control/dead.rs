@@ -51,7 +51,7 @@ impl Draft<'_> {
         let is_switch = self.body[last].role == Role::Switch;
         let test = self.body.operands(last).next().filter(|_| is_switch || self.body[last].kind == InstKind::Branch);
         let taken = match test.map(|test| self.body[test].kind) {
-            Some(InstKind::Poison) => return &[],
+            Some(InstKind::Poison | InstKind::Undef) => return &[],
             Some(InstKind::Constant(bits)) if is_switch => {
                 own.cases.iter().position(|&case| case == bits).map_or(0, |case| case + 1)
             }

@@ -28,6 +28,7 @@ fn sweep(draft: &mut Draft) {
     let has_undef = draft.body.insts.iter().any(|inst| inst.kind == InstKind::Undef);
     let (flow, mut comparisons) = (draft.flow, Comparisons::default());
     for &block in flow.dominators.preorder().iter().filter(|&&block| is_live[block as usize]) {
+        draft.sink_stores(block);
         for position in 0..draft.listed(block).len() {
             let value = draft.listed(block)[position];
             match draft.body[value].kind {

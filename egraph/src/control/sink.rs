@@ -1,4 +1,5 @@
 //! Does once, below a phi, what all its incoming values do: `phi(a + 1, b + 1)` is `phi(a, b) + 1`.
+//! Likewise for the stores that end all predecessors of a block.
 
 use egret_rules::{Home, Inst, InstKind, Role, Scalar, ValueId, mask};
 
@@ -53,10 +54,39 @@ impl Draft<'_> {
         Some(())
     }
 
+    /// Where every predecessor ends in a store to one address, `block` can begin with it instead.
+    pub(super) fn sink_stores(&mut self, block: u32) -> Option<()> {
+        let edges = &self.predecessors[block as usize];
+        (2..=MAX_EDGES).contains(&edges.len()).then_some(())?;
+        let stores: Values = edges.iter().map(|&from| self.final_store(from)).collect::<Option<_>>()?;
+        let values: Values = stores.iter().map(|&store| self.operand(store, 0)).collect();
+        let (address, ty) = (self.operand(stores[0], 1), self.body[values[0]].ty);
+        let is_alike = |(&store, &value)| self.operand(store, 1) == address && self.body[value].ty == ty;
+        let needs_phi = values.iter().any(|&value| value != values[0] || !self.is_above(value, block));
+        let saved: f64 = stores[1..].iter().map(|&store| self.cost(store)).sum();
+        let pays = !needs_phi || saved > self.strategy.cost(None, ty);
+        (pays && stores.iter().zip(&values).all(is_alike) && self.is_above(address, block)).then_some(())?;
+        let (top, mut store) = (self.top(block)?, self.merged(&stores));
+        store.operands.extend([self.phi(block, values, stores[0]), address]);
+        self.insert(store, (block, top), stores[0]);
+        stores.iter().for_each(|&store| self.erase(store, "stores-sunk-into-successor"));
+        Some(())
+    }
+
+    /// The store after which `block` only computes, and goes on to its one successor.
+    fn final_store(&self, block: u32) -> Option<ValueId> {
+        let (&last, rest) = self.listed(block).split_last()?;
+        (self.body[last].kind == InstKind::Branch && self.body[last].operands.is_empty()).then_some(())?;
+        let computes = |it: &ValueId| matches!(self.body[*it].kind, InstKind::Op(_) | InstKind::Pure(_));
+        let store = rest.iter().copied().rev().take(MAX_DISTANCE).find(|it| !computes(it))?;
+        let is_live = self.block_of(store).is_some() && self.flow.dominators.is_reachable(block);
+        (self.body[store].kind == InstKind::Store && is_live).then_some(store)
+    }
+
     fn is_sinkable(&self, value: ValueId) -> bool {
         match self.body[value].kind {
             InstKind::Op(op) => !self.strategy.library.op(op).has_choice(),
-            InstKind::Pure(_) => matches!(self.body[value].role, Role::Plain | Role::Step(_)),
+            InstKind::Pure(_) => matches!(self.body[value].role, Role::Plain | Role::Step(_) | Role::FromNumber),
             kind => matches!(kind, InstKind::Load | InstKind::Lanes(_)),
         }
     }

@@ -79,7 +79,7 @@ impl<'a, 'd> Walk<'a, 'd> {
             (InstKind::Load, _) => self.load(value),
             (InstKind::Store, _) => self.store(value),
             (InstKind::Op(_) | InstKind::Pure(_), Role::Unknown | Role::Step(_)) => _ = self.simplify_address(value),
-            (InstKind::Phi | InstKind::Lanes(_) | InstKind::Branch, _) | (_, Role::Plain) => {}
+            (InstKind::Phi | InstKind::Lanes(_) | InstKind::Branch, _) | (_, Role::Plain | Role::FromNumber) => {}
             (InstKind::Assume, _) if self.draft.bits(self.draft.operand(value, 0)) == Some(1) => {
                 self.draft.erase(value, "assumption-of-true")
             }

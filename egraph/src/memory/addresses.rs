@@ -1,6 +1,6 @@
 //! Decides what follows from knowing the objects that pointers point into.
 
-use egret_rules::{Home, Inst, InstKind, Role, Scalar, ValueId};
+use egret_rules::{Home, Inst, InstKind, Role, Scalar, Type, ValueId};
 
 use super::accesses::Walk;
 use super::places::{Place, step};
@@ -12,9 +12,14 @@ impl Walk<'_, '_> {
         }
         let ops = self.draft.ops;
         let InstKind::Op(op) = self.draft.body[value].kind else { return None };
+        if op == ops.ptrtoint {
+            let address = self.number_behind(self.draft.operand(value, 0), self.draft.body[value].ty)?;
+            self.draft.replace(value, address, "address-of-number");
+            return Some(());
+        }
         let is_equality = op == ops.eq || op == ops.ne;
         if is_equality && self.draft.body[self.draft.operand(value, 0)].ty.scalar == Scalar::Pointer {
-            return self.compare_addresses(value);
+            return self.compare_addresses(value).or_else(|| self.compare_numbers(value));
         }
         (self.draft.body[value].ty == Scalar::BOOL.into()).then(|| self.test_index(value))?
     }
@@ -46,6 +51,29 @@ impl Walk<'_, '_> {
             address.promise().refined_by = Some(self.draft.outside(plain));
         }
         *self.constant_addresses.entry((global, offset)).or_insert(self.draft.outside(address))
+    }
+
+    /// The address of `pointer`, if it is null or was made from a number of type `ty` that fits in it.
+    fn number_behind(&mut self, pointer: ValueId, ty: Type) -> Option<ValueId> {
+        if self.draft.body[pointer].kind == InstKind::Null {
+            return Some(self.draft.number(0, ty));
+        }
+        let number = self.source_number(pointer)?;
+        (self.draft.body[number].ty == ty && ty.scalar.width() <= Scalar::Pointer.width()).then_some(number)
+    }
+
+    fn source_number(&self, pointer: ValueId) -> Option<ValueId> {
+        let number = (self.draft.body[pointer].role == Role::FromNumber).then(|| self.draft.operand(pointer, 0));
+        number.filter(|&number| matches!(self.draft.body[number].ty.scalar, Scalar::Int(_)))
+    }
+
+    fn compare_numbers(&mut self, test: ValueId) -> Option<()> {
+        let pointers = [0, 1].map(|position| self.draft.operand(test, position));
+        let dying = pointers.iter().filter(|&&it| self.draft.uses(it) == 1).find_map(|&it| self.source_number(it))?;
+        let [a, b] = pointers.map(|pointer| self.number_behind(pointer, self.draft.body[dying].ty));
+        let inst = Inst::new(self.draft.body[test].kind, self.draft.body[test].ty, [a?, b?]);
+        self.draft.rewrite(test, self.block, inst, "address-of-number");
+        Some(())
     }
 
     fn compare_addresses(&mut self, test: ValueId) -> Option<()> {

@@ -1,6 +1,6 @@
 //! Drops the objects that a function allocates and does not need.
 
-use egret_rules::{Home, InstKind, Role, ValueId};
+use egret_rules::{Home, InstKind, Role, Scalar, ValueId};
 
 use super::places::{Places, Uses};
 use crate::control::Draft;
@@ -19,8 +19,11 @@ pub(super) fn simplify(draft: &mut Draft, places: &Places) -> bool {
         } else if home == Home::Stack && uses.writes.is_empty() {
             for &load in &uses.reads {
                 if draft.body[load].kind == InstKind::Load && draft.block_of(load).is_some() {
-                    let undef = draft.literal(InstKind::Undef, draft.body[load].ty);
-                    draft.replace(load, undef, "object-never-written");
+                    // Any value will do, and rules can do more with a number than with `undef`.
+                    let ty = draft.body[load].ty;
+                    let is_number = matches!(ty.scalar, Scalar::Int(_) | Scalar::Float(_));
+                    let any = draft.literal(if is_number { InstKind::Constant(0) } else { InstKind::Undef }, ty);
+                    draft.replace(load, any, "object-never-written");
                 }
             }
         }

@@ -73,16 +73,20 @@ impl Walk<'_, '_> {
     /// The index in `pointer`, the place of entry 0, and the bytes from one entry to the next. The
     /// offset cannot wrap, so only the index of an entry reaches it.
     fn entries(&self, pointer: ValueId) -> Option<(ValueId, Place, usize)> {
-        let (draft, inst) = (&*self.draft, &self.draft.body[pointer]);
-        let InstKind::Op(op) = inst.kind else { return None };
-        let stride = match op {
-            _ if op == draft.ops.ptradd => 1,
-            _ if op == draft.ops.ptrindex => u16::try_from(draft.bits(draft.operand(pointer, 2))?).ok()?,
+        let (draft, ops) = (&*self.draft, self.draft.ops);
+        let plain = draft.body[pointer].promises.as_ref().and_then(|it| it.refined_by).unwrap_or(pointer);
+        let InstKind::Op(op) = draft.body[plain].kind else { return None };
+        let (base, index, stride, offset) = match draft.operands(plain)[..] {
+            [base, index] if op == ops.ptradd => (base, index, 1, 0),
+            [base, index, size] if op == ops.ptrindex => (base, index, draft.bits(size)?, 0),
+            [base, index, size, offset] if op == ops.ptrfield => (base, index, draft.bits(size)?, draft.bits(offset)?),
             _ => return None,
         };
-        let index = draft.operand(pointer, 1);
+        let (stride, offset) = (u16::try_from(stride).ok()?, u16::try_from(offset).ok()?);
         let (width, no_wrap) = (draft.body[index].ty.scalar.width(), draft.strategy.library.op(op).flag("nusw"));
-        let cannot_wrap = inst.flags & no_wrap != 0 || width <= 32 || width <= 64 && stride % 2 == 1;
-        (cannot_wrap && stride > 0).then(|| (index, self.places.of(draft, draft.operand(pointer, 0)), stride.into()))
+        let cannot_wrap = draft.body[plain].flags & no_wrap != 0 || width <= 32 || stride % 2 == 1;
+        let base = self.places.of(draft, base);
+        let first = Place { offset: base.offset + i64::from(offset), ..base };
+        (cannot_wrap && stride > 0).then_some((index, first, stride.into()))
     }
 }

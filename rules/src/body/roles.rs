@@ -27,6 +27,8 @@ pub enum Role {
     Step(Option<i64>),
     /// A pure instruction that may be copied with other operands.
     Plain,
+    /// A pure instruction that makes a pointer whose address is its operand.
+    FromNumber,
     /// Copies to its first operand from its second as many bytes as its third says.
     Copy,
     /// Writes its second operand, a byte, from its first on as often as its third says.
@@ -156,7 +158,7 @@ impl PartialEq for Routine {
 
 impl Eq for Routine {}
 
-/// The ops that changes to memory and control flow look for and make. The host can hold them all.
+/// The ops that changes to memory and control flow look for and make.
 #[derive(Clone, Debug)]
 #[allow(missing_docs, reason = "a field without a comment is the built-in op of its name")]
 pub struct Vocabulary {
@@ -176,6 +178,8 @@ pub struct Vocabulary {
     pub sle: OpId,
     pub ptradd: OpId,
     pub ptrindex: OpId,
+    pub ptrfield: OpId,
+    pub ptrtoint: OpId,
     /// The commutative ops for which a second application with the same operand changes nothing.
     pub idempotent: Vec<OpId>,
 }
