@@ -142,7 +142,9 @@ impl Handle {
     /// It must be no constant.
     pub fn users(self) -> impl Iterator<Item = Self> {
         let some = |raw: LLVMUseRef| (!raw.is_null()).then_some(raw);
-        let uses = successors(some(unsafe { LLVMGetFirstUse(self.0) }), move |&it| some(unsafe { LLVMGetNextUse(it) }));
+        let uses = successors(some(unsafe { LLVMGetFirstUse(self.0) }), move |&it| {
+            some(unsafe { LLVMGetNextUse(it) })
+        });
         uses.map(|it| Self(unsafe { LLVMGetUser(it) }))
     }
 

@@ -108,6 +108,8 @@ pub struct Promises {
     pub lanes: Option<Box<[Option<u128>]>>,
     /// It is poison or in none of these float classes, which are the bits of `llvm.is.fpclass`.
     pub excluded_classes: u16,
+    /// It is poison or a pointer other than null.
+    pub non_null: bool,
     /// It may be replaced by this constant or op, which is in no block.
     pub refined_by: Option<ValueId>,
 }
@@ -255,11 +257,12 @@ impl Body {
     pub fn merge(&mut self, kept: ValueId, gone: ValueId) {
         self.merges.push((kept, gone));
         let theirs = self[gone].promises.as_ref();
-        let (defined, range, classes) =
-            theirs.map_or((false, None, 0), |it| (it.defined, it.range, it.excluded_classes));
+        let (defined, non_null, range, classes) = theirs
+            .map_or((false, false, None, 0), |it| (it.defined, it.non_null, it.range, it.excluded_classes));
         if let Some(promises) = &mut self[kept].promises {
             promises.excluded_classes &= classes;
             promises.defined &= defined;
+            promises.non_null &= non_null;
             promises.range = promises.range.filter(|_| promises.range == range);
         }
     }

@@ -66,11 +66,10 @@ define i32 @special_loads_stay(ptr %p, ptr %flag) {
   ret i32 %d
 }
 
-; CHECK-LABEL: @a_store_feeds_only_its_own_type
-; CHECK: %half = load i16
+; CHECK-LABEL: @a_store_feeds_its_own_type_and_its_low_end
 ; CHECK-NOT: load
-; CHECK: add i32 %x,
-define i32 @a_store_feeds_only_its_own_type(ptr %p, i32 %x) {
+; CHECK: and i32 %x, 65535
+define i32 @a_store_feeds_its_own_type_and_its_low_end(ptr %p, i32 %x) {
   store i32 %x, ptr %p
   %half = load i16, ptr %p
   %whole = load i32, ptr %p
@@ -133,6 +132,7 @@ define ptr @equal_addresses_are_not_one_pointer(ptr %p, ptr %q) {
 define i1 @allocas_are_distinct() {
   %a = alloca i8
   %b = alloca i8
+  store volatile ptr %a, ptr %b
   %r = icmp eq ptr %a, %b
   ret i1 %r
 }

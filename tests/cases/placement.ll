@@ -87,10 +87,11 @@ define void @two_users_let_go_of_one_value(i32 %x) {
   ret void
 }
 
-; CHECK-LABEL: @unreachable_code_is_left_alone
+; CHECK-LABEL: @unreachable_code_may_use_itself
 ; CHECK: ret i32 %x
-; CHECK: %self = add i32 %self, %x
-define i32 @unreachable_code_is_left_alone(i32 %x) {
+; CHECK: nowhere:
+; CHECK-NEXT: br label %nowhere
+define i32 @unreachable_code_may_use_itself(i32 %x) {
   %same = xor i32 %x, 0
   ret i32 %same
 nowhere:

@@ -28,10 +28,14 @@ impl Generator {
     pub fn function(seed: u64) -> String {
         let strings = |all: &str| all.split(' ').map(str::to_owned).collect();
         let (random, text, block) = (Rng::with_seed(seed), String::new(), "entry".to_owned());
-        let mut it = Self { random, text, names: 0, block, bytes: strings("%x %y"), pointers: strings("%p %q @g @h") };
+        let mut it =
+            Self { random, text, names: 0, block, bytes: strings("%x %y"), pointers: strings("%p %q @g @h") };
         for _ in 0..it.random.usize(..3) {
             let local = it.define("alloca [16 x i8], align 4".to_owned());
-            it.emit(format!("call void @llvm.memset(ptr {local}, i8 {seed}, i64 16, i1 false)", seed = seed % 3));
+            it.emit(format!(
+                "call void @llvm.memset(ptr {local}, i8 {seed}, i64 16, i1 false)",
+                seed = seed % 3
+            ));
             it.pointers.push(local);
         }
         // Few objects make for many meetings.
@@ -40,7 +44,10 @@ impl Generator {
         it.statements(2);
         let result = it.load();
         let noalias = it.pick(&["", "", "", "noalias "]);
-        format!("define i8 @f{seed}(ptr {noalias}%p, ptr %q, i8 %x, i8 %y) {{\nentry:\n{}  ret i8 {result}\n}}\n", it.text)
+        format!(
+            "define i8 @f{seed}(ptr {noalias}%p, ptr %q, i8 %x, i8 %y) {{\nentry:\n{}  ret i8 {result}\n}}\n",
+            it.text
+        )
     }
 
     fn pick<T: Clone>(&mut self, all: &[T]) -> T {
@@ -150,14 +157,22 @@ impl Generator {
             }
             10 => {
                 let byte = self.byte();
-                return self.emit(format!("call void @llvm.memset(ptr {address}, i8 {byte}, i64 {length}, i1 false)"));
+                return self.emit(format!(
+                    "call void @llvm.memset(ptr {address}, i8 {byte}, i64 {length}, i1 false)"
+                ));
             }
             11 => {
                 let source = self.source();
-                return self.emit(format!("call void @llvm.memmove(ptr {address}, ptr {source}, i64 {length}, i1 false)"));
+                return self.emit(format!(
+                    "call void @llvm.memmove(ptr {address}, ptr {source}, i64 {length}, i1 false)"
+                ));
             }
             12 => {
-                let calls = ["unknown()".to_owned(), format!("take(ptr {address})"), format!("show(i8 {})", self.byte())];
+                let calls = [
+                    "unknown()".to_owned(),
+                    format!("take(ptr {address})"),
+                    format!("show(i8 {})", self.byte()),
+                ];
                 let call = self.pick(&calls);
                 return self.emit(format!("call void @{call}"));
             }
@@ -174,11 +189,15 @@ impl Generator {
 
     /// A branch or a switch, whose arms often end alike.
     fn choice(&mut self, depth: usize, address: &str) -> String {
-        let (join, arms): (_, Vec<_>) = (self.name(), (0..self.random.usize(2..4)).map(|_| self.name()).collect());
+        let (join, arms): (_, Vec<_>) =
+            (self.name(), (0..self.random.usize(2..4)).map(|_| self.name()).collect());
         let jump = match &arms[..] {
             [other, zero, one] => {
                 let op = self.pick(&["add", "sub", "xor"]);
-                format!("switch i8 {}, label %{other} [i8 0, label %{zero} i8 1, label %{one}]", self.arithmetic(op))
+                format!(
+                    "switch i8 {}, label %{other} [i8 0, label %{zero} i8 1, label %{one}]",
+                    self.arithmetic(op)
+                )
             }
             _ => format!("br i1 {}, label %{}, label %{}", self.condition(), arms[0], arms[1]),
         };

@@ -54,7 +54,9 @@ pub(super) struct WithAddresses<'a> {
 impl Host for WithAddresses<'_> {
     fn supported_flags(&self, op: OpId, operands: &[Scalar], result: Type) -> Option<Flags> {
         match self.addresses.filter(|_| result.shape == 0) {
-            Some(it) if op == it.ptrindex => Some((1 << flags::names(LLVMOpcode::LLVMGetElementPtr).len()) - 1),
+            Some(it) if op == it.ptrindex => {
+                Some((1 << flags::names(LLVMOpcode::LLVMGetElementPtr).len()) - 1)
+            }
             Some(it) if [it.ptrtoint, it.is_null, it.is_not_null].contains(&op) => Some(0),
             _ => self.ops.supported_flags(op, operands, result),
         }
@@ -148,13 +150,18 @@ impl Reader<'_> {
     /// Only a step from a global and the address of either are looked into, so nesting costs nothing.
     fn address_expression(&mut self, constant: Handle, inst: &mut Inst) -> Option<Inst> {
         let opcode = |it: Handle| it.is(LLVMIsAConstantExpr).then(|| unsafe { LLVMGetConstOpcode(it.0) });
-        let is_step = |it: Handle| opcode(it) == Some(LLVMOpcode::LLVMGetElementPtr) && it.operand(0).is(LLVMIsAGlobalObject);
+        let is_step = |it: Handle| {
+            opcode(it) == Some(LLVMOpcode::LLVMGetElementPtr) && it.operand(0).is(LLVMIsAGlobalObject)
+        };
         let source = constant.operand(0);
-        if opcode(constant) == Some(LLVMOpcode::LLVMPtrToInt) && (source.is(LLVMIsAGlobalObject) || is_step(source)) {
+        if opcode(constant) == Some(LLVMOpcode::LLVMPtrToInt)
+            && (source.is(LLVMIsAGlobalObject) || is_step(source))
+        {
             let pointer = self.value(source);
             return self.body.typed_op(self.library, self.addresses?.ptrtoint, 0, inst.ty, &[pointer]);
         }
-        let offset = (is_step(constant) && source.ty() == constant.ty()).then(|| self.constant_step(constant))??;
+        let offset =
+            (is_step(constant) && source.ty() == constant.ty()).then(|| self.constant_step(constant))??;
         let operands = [self.value(source), self.offset(offset as u64)];
         if let Role::Object(_) = self.body[operands[0]].role {
             inst.role = Role::Offset(operands[0], offset);
@@ -171,19 +178,24 @@ impl Writer<'_> {
         };
         let is_inside = u64::try_from(offset).ok().zip(size).is_some_and(|(offset, size)| offset <= size);
         let mut offset = constants::make(self.types, (offset as u64).into(), OFFSET).0;
-        let (byte, flags) = (self.types.write(Scalar::Int(8).into()), if is_inside { LLVMGEPFlagInBounds } else { 0 });
+        let (byte, flags) =
+            (self.types.write(Scalar::Int(8).into()), if is_inside { LLVMGEPFlagInBounds } else { 0 });
         Handle(unsafe { LLVMConstGEPWithNoWrapFlags(byte, self.handle(global).0, &mut offset, 1, flags) })
     }
 
     /// One of the ops that [`WithAddresses`] adds.
     pub fn address_op(&self, op: OpId, value: ValueId, operands: &[Handle]) -> Handle {
         let (builder, pointer, name) = (self.maker.builder, operands[0], c"".as_ptr());
-        let compare = |predicate| unsafe { LLVMBuildICmp(builder, predicate, pointer.0, LLVMConstPointerNull(pointer.ty()), name) };
+        let compare = |predicate| unsafe {
+            LLVMBuildICmp(builder, predicate, pointer.0, LLVMConstPointerNull(pointer.ty()), name)
+        };
         Handle(match self.host.addresses {
             Some(ops) if op == ops.is_null => compare(LLVMIntEQ),
             Some(ops) if op == ops.is_not_null => compare(LLVMIntNE),
             Some(ops) if op == ops.ptrindex => return self.element(value, operands),
-            _ => unsafe { LLVMBuildPtrToInt(builder, pointer.0, self.types.write(self.body[value].ty), name) },
+            _ => unsafe {
+                LLVMBuildPtrToInt(builder, pointer.0, self.types.write(self.body[value].ty), name)
+            },
         })
     }
 
@@ -194,7 +206,9 @@ impl Writer<'_> {
         unsafe {
             match self.body[self.body.resolve(self.body[value].operands[2])].kind {
                 InstKind::Constant(1) => {}
-                InstKind::Constant(size @ 2..) if size < MAX_ELEMENT_SIZE.into() => element = LLVMArrayType2(element, size as u64),
+                InstKind::Constant(size @ 2..) if size < MAX_ELEMENT_SIZE.into() => {
+                    element = LLVMArrayType2(element, size as u64)
+                }
                 _ => {
                     let wide = LLVMBuildIntCast2(builder, index, operands[2].ty(), 1, name);
                     index = LLVMBuildMul(builder, wide, operands[2].0, name);

@@ -24,6 +24,8 @@ struct Kinds {
     strictfp: u32,
     noalias: u32,
     swifterror: u32,
+    nonnull: u32,
+    builtin: u32,
     nobuiltin: u32,
     align: u32,
     /// Together they mean that a call comes back.
@@ -45,6 +47,8 @@ static KINDS: LazyLock<Kinds> = LazyLock::new(|| {
         strictfp: kind("strictfp"),
         noalias: kind("noalias"),
         swifterror: kind("swifterror"),
+        nonnull: kind("nonnull"),
+        builtin: kind("builtin"),
         nobuiltin: kind("nobuiltin"),
         align: kind("align"),
         returning: ["nounwind", "willreturn"].map(kind),
@@ -99,6 +103,10 @@ pub(super) fn ends_a_tail_call(ret: Handle) -> bool {
 
 pub(super) fn is_noundef_parameter(function: Handle, position: u32) -> bool {
     function_has(function, position + 1, KINDS.noundef)
+}
+
+pub(super) fn is_nonnull_parameter(function: Handle, position: u32) -> bool {
+    function_has(function, position + 1, KINDS.nonnull)
 }
 
 pub(super) fn is_noalias_parameter(function: Handle, position: u32) -> bool {
@@ -191,7 +199,8 @@ impl Call {
             LLVMGetFunctionCallConv(callee.0) == LLVMGetInstructionCallConv(self.call.0)
         });
         has_own_convention
-            && self.attribute(KINDS.nobuiltin).next().is_none()
+            && (self.attribute(KINDS.nobuiltin).next().is_none()
+                || self.attribute(KINDS.builtin).next().is_some())
             && !caller_has("no-builtins")
             && !caller_has(&format!("no-builtin-{name}"))
     }
@@ -204,7 +213,11 @@ impl Call {
     /// How many low bits of its first argument are promised to be zero.
     pub fn first_alignment(self) -> u8 {
         let align = unsafe { LLVMGetCallSiteEnumAttribute(self.call.0, 1, KINDS.align) };
-        if align.is_null() { 0 } else { unsafe { LLVMGetEnumAttributeValue(align) }.max(1).trailing_zeros() as u8 }
+        if align.is_null() {
+            0
+        } else {
+            unsafe { LLVMGetEnumAttributeValue(align) }.max(1).trailing_zeros() as u8
+        }
     }
 
     fn is_musttail(self) -> bool {
@@ -221,7 +234,15 @@ impl Call {
     }
 
     pub fn returns_noundef(self) -> bool {
-        !unsafe { LLVMGetCallSiteEnumAttribute(self.call.0, 0, KINDS.noundef) }.is_null()
-            || self.callee.is_some_and(|callee| function_has(callee, 0, KINDS.noundef))
+        self.result_has(KINDS.noundef)
+    }
+
+    pub fn returns_nonnull(self) -> bool {
+        self.result_has(KINDS.nonnull)
+    }
+
+    fn result_has(self, kind: u32) -> bool {
+        !unsafe { LLVMGetCallSiteEnumAttribute(self.call.0, 0, kind) }.is_null()
+            || self.callee.is_some_and(|callee| function_has(callee, 0, kind))
     }
 }

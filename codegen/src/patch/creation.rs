@@ -25,7 +25,10 @@ impl Writer<'_> {
         body.blocks.iter().for_each(|block| self.fill(block, &mut pending));
         for (value, operands) in pending.made {
             let handle = self.handle(value);
-            operands.iter().zip(0..).for_each(|(&operand, index)| handle.set_operand(index, self.handle(operand)));
+            operands
+                .iter()
+                .zip(0..)
+                .for_each(|(&operand, index)| handle.set_operand(index, self.handle(operand)));
             self.update(&body[value], handle);
         }
         for (stand_in, operand) in pending.stand_ins {
@@ -45,16 +48,13 @@ impl Writer<'_> {
                 let origin = origins.last().unwrap_or(value);
                 let (old, own_block) = (self.handle(origin), self.handle(next).block());
                 let is_at_home = old.is(LLVMIsAInstruction) && old.block() == own_block;
-                let anchor = if body[value].kind == InstKind::Phi {
-                    own_block.instructions().next().unwrap_or(old)
+                if body[value].kind == InstKind::Phi {
+                    let first = own_block.instructions().next().unwrap_or(old);
+                    unsafe { LLVMPositionBuilderBeforeInstrAndDbgRecords(self.maker.builder, first.0) }
                 } else {
                     let fits = is_at_home && (earliest..=next).contains(&origin) && !old.is(LLVMIsAPHINode);
                     earliest = if fits { origin } else { next };
-                    self.handle(earliest)
-                };
-                unsafe { LLVMPositionBuilderBefore(self.maker.builder, anchor.0) };
-                if anchor.is(LLVMIsAPHINode) || body[value].kind == InstKind::Phi {
-                    unsafe { LLVMPositionBuilderBeforeInstrAndDbgRecords(self.maker.builder, anchor.0) };
+                    unsafe { LLVMPositionBuilderBefore(self.maker.builder, self.handle(earliest).0) }
                 }
                 let handle = self.create(value, old, pending);
                 let location = is_at_home.then(|| unsafe { LLVMInstructionGetDebugLoc(old.0) });
@@ -75,7 +75,8 @@ impl Writer<'_> {
             pending.made.push((value, operands));
             return self.copy(inst, origin);
         }
-        let is_constant = |it: ValueId| matches!(body[it].kind, InstKind::Constant(_)) || body[it].lanes().is_some();
+        let is_constant =
+            |it: ValueId| matches!(body[it].kind, InstKind::Constant(_)) || body[it].lanes().is_some();
         let may_swap = entry.is_some_and(|entry| {
             entry.is_commutative || matches!(entry.form, Form::Compare(..) | Form::FloatCompare(..))
         });
@@ -83,7 +84,9 @@ impl Writer<'_> {
         if swapped {
             operands.reverse();
         }
-        let stand_in = |it: &ValueId| Handle(unsafe { LLVMBuildFreeze(builder, self.poison(body[*it].ty).0, c"".as_ptr()) });
+        let stand_in = |it: &ValueId| {
+            Handle(unsafe { LLVMBuildFreeze(builder, self.poison(body[*it].ty).0, c"".as_ptr()) })
+        };
         let stand_ins: Vec<Handle> = operands.iter().map(stand_in).collect();
         pending.stand_ins.extend(stand_ins.iter().copied().zip(operands.iter().copied()));
         let handle = match (entry, inst.kind) {

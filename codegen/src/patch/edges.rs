@@ -17,7 +17,9 @@ impl Writer<'_> {
         // A phi lists a predecessor once for each edge from it.
         let mut sources = vec![Vec::new(); handles.len()];
         body.edges().for_each(|(from, to)| sources[to as usize].push(handles[from as usize]));
-        for (((block, end), sources), predecessors) in body.blocks.iter().zip(ends).zip(sources).zip(body.predecessors()) {
+        for (((block, end), sources), predecessors) in
+            body.blocks.iter().zip(ends).zip(sources).zip(body.predecessors())
+        {
             for &phi in block.insts.iter().filter(|&&value| body[value].kind == InstKind::Phi) {
                 let incoming = |from: BlockHandle| {
                     let edge = predecessors.partition_point(|&other| other < numbers[&from]);
@@ -27,7 +29,9 @@ impl Writer<'_> {
             }
             match (body[end].kind, body[end].role, &block.successors[..]) {
                 (_, Role::Switch, _) => self.update_cases(block, end),
-                (InstKind::Branch, _, &[first, _]) => self.order_successors(self.handle(end), handles[first as usize]),
+                (InstKind::Branch, _, &[first, _]) => {
+                    self.order_successors(self.handle(end), handles[first as usize])
+                }
                 _ => {}
             }
         }
@@ -47,7 +51,13 @@ impl Writer<'_> {
     fn update_cases(&self, block: &Block, switch: ValueId) {
         let ty = self.body[self.body[switch].operands[0]].ty;
         for (&case, successor) in block.cases.iter().zip(1..) {
-            unsafe { LLVMSetSwitchCaseValue(self.handle(switch).0, successor, constants::make(self.types, case, ty).0) }
+            unsafe {
+                LLVMSetSwitchCaseValue(
+                    self.handle(switch).0,
+                    successor,
+                    constants::make(self.types, case, ty).0,
+                )
+            }
         }
     }
 

@@ -30,12 +30,14 @@ impl Reader<'_> {
         let is_absolute = unsafe {
             let mut count = 0;
             let entries = LLVMGlobalCopyAllMetadata(raw, &mut count);
-            let found = (0..count as u32).any(|it| LLVMValueMetadataEntriesGetKind(entries, it) == self.knowledge.absolute_symbol);
+            let found = (0..count as u32)
+                .any(|it| LLVMValueMetadataEntriesGetKind(entries, it) == self.knowledge.absolute_symbol);
             LLVMDisposeValueMetadataEntries(entries);
             found
         };
-        object.is_never_null =
-            linkage != LLVMExternalWeakLinkage && !is_absolute && unsafe { LLVMGetPointerAddressSpace(global.ty()) } == 0;
+        object.is_never_null = linkage != LLVMExternalWeakLinkage
+            && !is_absolute
+            && unsafe { LLVMGetPointerAddressSpace(global.ty()) } == 0;
         if global.is(LLVMIsAFunction) {
             return Some(object);
         }
@@ -44,9 +46,10 @@ impl Reader<'_> {
         // The linker may take another definition, unless all must be alike.
         let is_final = match linkage {
             LLVMInternalLinkage | LLVMPrivateLinkage => true,
-            LLVMExternalLinkage | LLVMAvailableExternallyLinkage | LLVMLinkOnceODRLinkage | LLVMWeakODRLinkage => {
-                !self.knowledge.allows_interposition
-            }
+            LLVMExternalLinkage
+            | LLVMAvailableExternallyLinkage
+            | LLVMLinkOnceODRLinkage
+            | LLVMWeakODRLinkage => !self.knowledge.allows_interposition,
             _ => false,
         };
         let Some(initial) = Handle::new(unsafe { LLVMGetInitializer(raw) }).filter(|_| is_final) else {
@@ -56,7 +59,10 @@ impl Reader<'_> {
         object.alignment = unsafe { LLVMGetAlignment(raw) }.max(1).trailing_zeros() as u8;
         object.has_own_address = unsafe { LLVMGetUnnamedAddress(raw) } == LLVMUnnamedAddr::LLVMNoUnnamedAddr;
         let is_fixed = object.is_constant && unsafe { LLVMIsExternallyInitialized(raw) } == 0;
-        object.contents = object.size.filter(|&size| is_fixed && size <= MAX_CONTENTS).map(|size| self.contents(initial, size));
+        object.contents = object
+            .size
+            .filter(|&size| is_fixed && size <= MAX_CONTENTS)
+            .map(|size| self.contents(initial, size));
         Some(object)
     }
 
@@ -73,7 +79,12 @@ impl Reader<'_> {
     }
 
     /// Padding stays unknown, and so does a number that fills no whole bytes.
-    fn write_part(&mut self, part: Handle, bytes: &mut [Option<u8>], mut defer: impl FnMut(Handle, u64)) -> Option<()> {
+    fn write_part(
+        &mut self,
+        part: Handle,
+        bytes: &mut [Option<u8>],
+        mut defer: impl FnMut(Handle, u64),
+    ) -> Option<()> {
         use LLVMTypeKind::*;
         let ty = part.ty();
         let element = |index: u64| Handle::new(unsafe { LLVMGetAggregateElement(part.0, index as u32) });
@@ -90,11 +101,15 @@ impl Reader<'_> {
                 let count = match kind {
                     LLVMArrayTypeKind => unsafe { LLVMGetArrayLength2(ty) },
                     // The lanes of a vector have no room between them.
-                    _ => (self.number_width(element(0)?)? == 8 * stride).then(|| unsafe { LLVMGetVectorSize(ty) })?.into(),
+                    _ => (self.number_width(element(0)?)? == 8 * stride)
+                        .then(|| unsafe { LLVMGetVectorSize(ty) })?
+                        .into(),
                 };
                 (0..count).try_for_each(|index| element(index).map(|it| defer(it, index * stride)))?;
             }
-            LLVMPointerTypeKind if part.is(LLVMIsAConstantPointerNull) && unsafe { LLVMGetPointerAddressSpace(ty) } == 0 => {
+            LLVMPointerTypeKind
+                if part.is(LLVMIsAConstantPointerNull) && unsafe { LLVMGetPointerAddressSpace(ty) } == 0 =>
+            {
                 bytes.fill(Some(0))
             }
             _ => {

@@ -73,11 +73,15 @@ impl Layout {
 
     /// Whether offsets from a pointer of type `ty` have at least 32 bits.
     pub fn has_wide_offsets(&self, ty: LLVMTypeRef) -> bool {
-        !self.narrow_spaces.iter().any(|&space| space == 0 || space == unsafe { LLVMGetPointerAddressSpace(ty) })
+        !self
+            .narrow_spaces
+            .iter()
+            .any(|&space| space == 0 || space == unsafe { LLVMGetPointerAddressSpace(ty) })
     }
 
     fn agreed(&self, ask: impl Fn(LLVMTargetDataRef) -> u64) -> Option<u64> {
-        Some(ask(self.data)).filter(|&own| self.likely.as_ref().is_none_or(|other| ask(other.as_mut_ptr()) == own))
+        Some(ask(self.data))
+            .filter(|&own| self.likely.as_ref().is_none_or(|other| ask(other.as_mut_ptr()) == own))
     }
 
     /// From one value of `ty` to the next in an array.
@@ -118,11 +122,13 @@ impl Layout {
         let mut steps = Steps { may_go_back, ..Steps::default() };
         let mut ty = unsafe { LLVMGetGEPSourceElementType(gep.0) };
         for (position, operand) in gep.operands().skip(1).enumerate() {
-            let index = constants::integer(operand).map(|bits| signed(bits, unsafe { LLVMGetIntTypeWidth(operand.ty()) }));
+            let index = constants::integer(operand)
+                .map(|bits| signed(bits, unsafe { LLVMGetIntTypeWidth(operand.ty()) }));
             match unsafe { LLVMGetTypeKind(ty) } {
                 _ if position == 0 => {}
                 LLVMTypeKind::LLVMStructTypeKind => {
-                    let offset = self.field_offset(ty, index? as u32).filter(|&it| i128::from(it) < MAX_OFFSET)?;
+                    let offset =
+                        self.field_offset(ty, index? as u32).filter(|&it| i128::from(it) < MAX_OFFSET)?;
                     steps.constants.push(offset.into());
                     steps.has_idle_index |= offset == 0 && index != Some(0);
                     ty = unsafe { LLVMStructGetTypeAtIndex(ty, index? as u32) };

@@ -31,6 +31,7 @@ pub(super) struct Reader<'a> {
     pub pure_keys: FxHashMap<PureKey, u32>,
     pub range_metadata: u32,
     pub noundef_metadata: u32,
+    pub nonnull_metadata: u32,
     pub accuracy_metadata: u32,
     // The rest is about the current function.
     pub body: Body,
@@ -54,6 +55,7 @@ impl<'a> Reader<'a> {
             pure_keys: FxHashMap::default(),
             range_metadata: module.get_context().get_kind_id("range"),
             noundef_metadata: module.get_context().get_kind_id("noundef"),
+            nonnull_metadata: module.get_context().get_kind_id("nonnull"),
             accuracy_metadata: module.get_context().get_kind_id("fpmath"),
             body: Body::default(),
             handles: Vec::new(),
@@ -73,6 +75,7 @@ impl<'a> Reader<'a> {
         for (parameter, position) in function.parameters().zip(0..) {
             let value = self.declare(parameter);
             self.body[value].promise().defined = calls::is_noundef_parameter(function, position);
+            self.body[value].promise().non_null = calls::is_nonnull_parameter(function, position);
         }
         for handle in function.blocks() {
             let mut block = Block::default();
@@ -173,12 +176,17 @@ impl<'a> Reader<'a> {
 
     pub(super) fn pure(&mut self, instruction: Handle, ty: Type) -> Inst {
         let null_test = self.null_test(instruction, ty);
-        if let Some(op) = null_test.or_else(|| self.defined_op(instruction, ty)).or_else(|| self.address_op(instruction, ty)) {
+        if let Some(op) = null_test
+            .or_else(|| self.defined_op(instruction, ty))
+            .or_else(|| self.address_op(instruction, ty))
+        {
             return op;
         }
         let mut inst = Inst::new(self.pure_kind(instruction), ty, self.operands(instruction));
         inst.flags = flags::get(instruction);
-        if let Some(plain) = self.checked_field(instruction, ty).or_else(|| self.plain_address(instruction, ty)) {
+        if let Some(plain) =
+            self.checked_field(instruction, ty).or_else(|| self.plain_address(instruction, ty))
+        {
             inst.promise().refined_by = Some(self.add(plain, None));
         }
         inst
@@ -230,6 +238,9 @@ impl<'a> Reader<'a> {
         if call.returns_noundef() {
             inst.promise().defined = true;
         }
+        if call.returns_nonnull() {
+            inst.promise().non_null = true;
+        }
         self.read_metadata(instruction, &mut inst);
         inst
     }
@@ -238,6 +249,9 @@ impl<'a> Reader<'a> {
         let node = |kind| Handle::new(unsafe { LLVMGetMetadata(instruction.0, kind) });
         if node(self.noundef_metadata).is_some() {
             inst.promise().defined = true;
+        }
+        if node(self.nonnull_metadata).is_some() {
+            inst.promise().non_null = true;
         }
         let bounds = node(self.range_metadata)
             .and_then(|node| node.operands().map(constants::integer).collect::<Option<Vec<_>>>());

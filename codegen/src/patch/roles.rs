@@ -43,7 +43,8 @@ pub(super) struct Knowledge {
 
 impl Knowledge {
     pub fn new(module: &Module, library: &Library) -> Self {
-        let declared = library_functions(module).into_iter().filter(|function| function.blocks().next().is_none());
+        let declared =
+            library_functions(module).into_iter().filter(|function| function.blocks().next().is_none());
         let roles = INTRINSICS.into_iter().chain(routines::intrinsics());
         let kind = |name| module.get_context().get_kind_id(name);
         Self {
@@ -92,7 +93,9 @@ impl Reader<'_> {
         for position in 0..function.parameters().count() as u32 {
             self.body[ValueId(position)].role = match position {
                 _ if calls::is_swifterror_parameter(function, position) => Role::Unknown,
-                _ if calls::is_noalias_parameter(function, position) => self.object_role(Object::new(Home::Exclusive)),
+                _ if calls::is_noalias_parameter(function, position) => {
+                    self.object_role(Object::new(Home::Exclusive))
+                }
                 _ => Role::Argument,
             };
         }
@@ -102,7 +105,8 @@ impl Reader<'_> {
                 let value = self.body.blocks[block].insts[position];
                 let Some(instruction) = self.handles[value.index()] else { continue };
                 if !matches!(self.body[value].kind, InstKind::Op(_)) {
-                    self.body[value].role = self.role(instruction, value, block, &mut declarations).unwrap_or_default();
+                    self.body[value].role =
+                        self.role(instruction, value, block, &mut declarations).unwrap_or_default();
                 }
             }
         }
@@ -114,7 +118,13 @@ impl Reader<'_> {
         Role::Object(self.body.storage.objects.len() as u32 - 1)
     }
 
-    fn role(&mut self, instruction: Handle, value: ValueId, block: usize, declarations: &mut Vec<ValueId>) -> Option<Role> {
+    fn role(
+        &mut self,
+        instruction: Handle,
+        value: ValueId,
+        block: usize,
+        declarations: &mut Vec<ValueId>,
+    ) -> Option<Role> {
         use LLVMOpcode::*;
         let (kind, type_kind) = (self.body[value].kind, unsafe { LLVMGetTypeKind(instruction.ty()) });
         Some(match instruction.opcode() {
@@ -123,19 +133,27 @@ impl Reader<'_> {
             _ if type_kind == LLVMTypeKind::LLVMTokenTypeKind => Role::Tied,
             LLVMUnreachable => Role::Unreachable,
             LLVMSwitch => {
-                let case = |successor| constants::integer(Handle(unsafe { LLVMGetSwitchCaseValue(instruction.0, successor) }));
+                let case = |successor| {
+                    constants::integer(Handle(unsafe { LLVMGetSwitchCaseValue(instruction.0, successor) }))
+                };
                 let count = self.body.blocks[block].successors.len() as u32;
                 matches!(self.body[self.body[value].operands[0]].ty.scalar, Scalar::Int(_)).then_some(())?;
                 self.body.blocks[block].cases = (1..count).map(case).collect::<Option<_>>()?;
                 Role::Switch
             }
             LLVMLoad | LLVMStore => {
-                self.note_size(if instruction.opcode() == LLVMLoad { instruction } else { instruction.operand(0) });
+                self.note_size(if instruction.opcode() == LLVMLoad {
+                    instruction
+                } else {
+                    instruction.operand(0)
+                });
                 Role::Unknown
             }
             LLVMIntToPtr if self.body[value].ty.scalar == Scalar::Pointer => Role::FromNumber,
             LLVMAlloca => self.alloca(instruction),
-            LLVMGetElementPtr if type_kind == LLVMTypeKind::LLVMPointerTypeKind => Role::Step(self.constant_step(instruction)),
+            LLVMGetElementPtr if type_kind == LLVMTypeKind::LLVMPointerTypeKind => {
+                Role::Step(self.constant_step(instruction))
+            }
             LLVMCall if Call::new(instruction).is_tied() => Role::Tied,
             LLVMCall if Call::new(instruction).intrinsic() == self.knowledge.scope_declaration => {
                 declarations.push(value);
@@ -165,10 +183,11 @@ impl Reader<'_> {
 
     fn call_role(&mut self, instruction: Handle, value: ValueId) -> Option<Role> {
         let call = Call::new(instruction);
-        if let Some(name) = self.knowledge.library.get(&call.callee?).filter(|name| call.may_be_builtin(name)) {
+        if let Some(name) = self.knowledge.library.get(&call.callee?).filter(|name| call.may_be_builtin(name))
+        {
             return match &name[..] {
-                "malloc" | "calloc" => Some(self.object_role(Object::new(Home::Heap))),
-                "free" => Some(Role::Free),
+                "malloc" | "calloc" | "_Znwm" | "_Znam" => Some(self.object_role(Object::new(Home::Heap))),
+                "free" | "_ZdlPv" | "_ZdaPv" | "_ZdlPvm" | "_ZdaPvm" => Some(Role::Free),
                 _ => routines::named(name),
             };
         }
@@ -195,11 +214,13 @@ impl Reader<'_> {
         }
         let [inside, outside] = self.knowledge.scope_lists.map(|kind| {
             let instructions = function.blocks().flat_map(|block| block.instructions());
-            let lists: FxHashSet<Handle> = instructions.filter_map(|it| Handle::new(unsafe { LLVMGetMetadata(it.0, kind) })).collect();
+            let lists: FxHashSet<Handle> =
+                instructions.filter_map(|it| Handle::new(unsafe { LLVMGetMetadata(it.0, kind) })).collect();
             lists.into_iter().flat_map(Handle::operands).collect::<FxHashSet<Handle>>()
         });
         for value in declarations {
-            let mut scopes = self.handles[value.index()].into_iter().flat_map(|call| call.operand(0).operands());
+            let mut scopes =
+                self.handles[value.index()].into_iter().flat_map(|call| call.operand(0).operands());
             if !scopes.any(|scope| inside.contains(&scope) && outside.contains(&scope)) {
                 self.body[value].kind = InstKind::Unique;
             }

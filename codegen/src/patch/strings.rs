@@ -57,7 +57,8 @@ fn search(given: &[Given], takes_last: bool) -> Option<Answer> {
     }
     let wanted = given[1].number? as u8;
     let may_match = |byte: &Option<u8>| byte.is_none_or(|byte| byte == wanted);
-    let position = if takes_last { data.iter().rposition(may_match) } else { data.iter().position(may_match) };
+    let position =
+        if takes_last { data.iter().rposition(may_match) } else { data.iter().position(may_match) };
     position.is_none_or(|position| is_exact && data[position].is_some()).then(|| found(position))?
 }
 
@@ -129,8 +130,14 @@ pub(super) fn integer(given: &Given, base: u32, width: u32, is_signed: bool) -> 
         (2..=36, _) => (base, text),
         _ => return None,
     };
-    let append = |sum: u128, &digit: &u8| sum.checked_mul(base.into())?.checked_add(char::from(digit).to_digit(base)?.into());
+    let append = |sum: u128, &digit: &u8| {
+        sum.checked_mul(base.into())?.checked_add(char::from(digit).to_digit(base)?.into())
+    };
     let magnitude = digits.iter().try_fold(0, append).filter(|_| !digits.is_empty())?;
     let limit = if is_signed { mask(width - 1) + u128::from(is_negative) } else { mask(width) };
-    (magnitude <= limit).then_some(Answer::Number(if is_negative { magnitude.wrapping_neg() } else { magnitude }))
+    (magnitude <= limit).then_some(Answer::Number(if is_negative {
+        magnitude.wrapping_neg()
+    } else {
+        magnitude
+    }))
 }

@@ -49,7 +49,8 @@ impl Draft<'_> {
     fn destinations(&self, block: u32) -> &[u32] {
         let (last, own) = (self.terminator(block), &self.body.blocks[block as usize]);
         let is_switch = self.body[last].role == Role::Switch;
-        let test = self.body.operands(last).next().filter(|_| is_switch || self.body[last].kind == InstKind::Branch);
+        let test =
+            self.body.operands(last).next().filter(|_| is_switch || self.body[last].kind == InstKind::Branch);
         let taken = match test.map(|test| self.body[test].kind) {
             Some(InstKind::Poison | InstKind::Undef) => return &[],
             Some(InstKind::Constant(bits)) if is_switch => {
@@ -110,7 +111,8 @@ impl Draft<'_> {
                 if self.body[phi].kind != InstKind::Phi {
                     break;
                 }
-                if self.block_of(phi).is_some() && self.body[self.operand(phi, edge)].kind != InstKind::Poison {
+                if self.block_of(phi).is_some() && self.body[self.operand(phi, edge)].kind != InstKind::Poison
+                {
                     let poison = self.literal(InstKind::Poison, self.body[phi].ty);
                     self.set_operand(phi, edge, poison, "dead-edge");
                 }

@@ -106,7 +106,8 @@ impl Draft<'_> {
 
     /// The first instruction of `block` that others than phis may go before.
     pub fn top(&self, block: u32) -> Option<ValueId> {
-        let is_head = |it: &ValueId| self.body[*it].kind == InstKind::Phi || self.body[*it].role == Role::Head;
+        let is_head =
+            |it: &ValueId| self.body[*it].kind == InstKind::Phi || self.body[*it].role == Role::Head;
         self.listed(block).iter().copied().find(|it| !is_head(it))
     }
 
@@ -117,7 +118,8 @@ impl Draft<'_> {
 
     pub fn has_gone(&self, value: ValueId) -> bool {
         let kind = self.body[value].kind;
-        let is_outside = kind.is_literal() || matches!(kind, InstKind::External | InstKind::Null | InstKind::Undef);
+        let is_outside =
+            kind.is_literal() || matches!(kind, InstKind::External | InstKind::Null | InstKind::Undef);
         !is_outside && self.block_of(value).is_none()
     }
 
@@ -159,7 +161,8 @@ impl Draft<'_> {
 
     /// Adds a value that is in no block.
     pub fn outside(&mut self, inst: Inst) -> ValueId {
-        let key = (inst.kind != InstKind::External && inst.operands.is_empty()).then_some((inst.kind, inst.ty));
+        let key =
+            (inst.kind != InstKind::External && inst.operands.is_empty()).then_some((inst.kind, inst.ty));
         if key.is_some() && self.literals.is_empty() {
             // Value numbering tells constants apart by their position, so each must have one.
             let is_literal = |kind: InstKind| kind.is_literal() || kind == InstKind::Null;

@@ -9,7 +9,7 @@ use super::{Draft, Values};
 const MAX_EDGES: usize = 64;
 
 /// What an op comes to on one edge.
-enum Result {
+enum Outcome {
     Literal(Inst),
     Existing(ValueId),
     /// It must still be done, on these operands.
@@ -29,7 +29,11 @@ pub(crate) fn evaluate(draft: &Draft, inst: &Inst, operands: &[&Inst]) -> Option
     let types = op.instantiate(&scalars, inst.ty.scalar)?;
     let lane = |lane: usize| {
         let read = |it: &&Inst| {
-            let bits = if let InstKind::Constant(bits) = it.kind { Some(bits) } else { it.lanes().and_then(|it| it[lane]) };
+            let bits = if let InstKind::Constant(bits) = it.kind {
+                Some(bits)
+            } else {
+                it.lanes().and_then(|it| it[lane])
+            };
             Value::integer(bits.unwrap_or(0), bits.is_none().into())
         };
         let outcome = op.fold(&types, inst.flags, &operands.iter().map(read).collect::<SmallVec<[_; 3]>>());
@@ -50,18 +54,21 @@ impl Draft<'_> {
         if edges.len() > MAX_EDGES || !operands.iter().all(|it| is_local(it) || self.is_above(*it, block)) {
             return None;
         }
-        let on_edge = |edge| operands.iter().map(|it| if is_local(it) { self.operand(*it, edge) } else { *it }).collect();
-        let results: Vec<Result> = (0..edges.len()).map(|edge| self.result(value, op, on_edge(edge))).collect();
+        let on_edge = |edge| {
+            operands.iter().map(|it| if is_local(it) { self.operand(*it, edge) } else { *it }).collect()
+        };
+        let outcomes: Vec<Outcome> =
+            (0..edges.len()).map(|edge| self.outcome(value, op, on_edge(edge))).collect();
         let mut phis: Values = operands.iter().copied().filter(is_local).collect();
         phis.sort_unstable();
         let dying = phis.chunk_by(|a, b| a == b).filter(|uses| self.uses(uses[0]) as usize == uses.len());
         let saved: f64 = dying.map(|uses| self.cost(uses[0])).sum();
-        if let Some(operands) = self.shared_operands(op, &results, block).filter(|_| saved > 0.0) {
+        if let Some(operands) = self.shared_operands(op, &outcomes, block).filter(|_| saved > 0.0) {
             self.rewrite(value, own_block, self.redone(value, operands), "op-on-swapped-phis");
             return Some(());
         }
-        let mut open = results.iter().zip(edges).filter_map(|(result, &from)| match result {
-            Result::Open(operands) => Some((operands, from)),
+        let mut open = outcomes.iter().zip(edges).filter_map(|(outcome, &from)| match outcome {
+            Outcome::Open(operands) => Some((operands, from)),
             _ => None,
         });
         let (open, None) = (open.next(), open.next()) else { return None };
@@ -69,18 +76,23 @@ impl Draft<'_> {
         let gain = saved - phi_cost + if open.is_some() { 0.0 } else { self.cost(value) };
         // At equal cost, the op must come to meet another that only it uses, or the phi may repeat a test.
         let is_promising = match open {
-            Some((operands, _)) => operands.iter().any(|&it| !self.is_above(it, block) && self.may_combine(it)),
+            Some((operands, _)) => {
+                operands.iter().any(|&it| !self.is_above(it, block) && self.may_combine(it))
+            }
             None => self.body[value].ty == Scalar::BOOL.into(),
         };
-        let pays = gain > 0.0 && (saved > 0.0 || is_promising) || gain == 0.0 && is_promising && !self.body[value].is_directed;
+        let pays = gain > 0.0 && (saved > 0.0 || is_promising)
+            || gain == 0.0 && is_promising && !self.body[value].is_directed;
         let may_move = |(_, from)| block == own_block && self.may_move_up(value, op, block, from);
         if !pays || self.flow.is_deeper(block, own_block) && saved == 0.0 || !open.is_none_or(may_move) {
             return None;
         }
-        let incoming = results.into_iter().zip(edges).map(|(result, &from)| match result {
-            Result::Literal(inst) => self.outside(inst),
-            Result::Existing(value) => value,
-            Result::Open(operands) => self.insert(self.redone(value, operands), (from, self.terminator(from)), value),
+        let incoming = outcomes.into_iter().zip(edges).map(|(outcome, &from)| match outcome {
+            Outcome::Literal(inst) => self.outside(inst),
+            Outcome::Existing(value) => value,
+            Outcome::Open(operands) => {
+                self.insert(self.redone(value, operands), (from, self.terminator(from)), value)
+            }
         });
         let incoming = incoming.collect();
         let phi = self.phi(block, incoming, value);
@@ -88,31 +100,35 @@ impl Draft<'_> {
         Some(())
     }
 
-    fn result(&self, value: ValueId, op: OpId, operands: Values) -> Result {
+    fn outcome(&self, value: ValueId, op: OpId, operands: Values) -> Outcome {
         let (ops, ty) = (self.ops, self.body[value].ty);
         let insts: SmallVec<[&Inst; 4]> = operands.iter().map(|&it| &self.body[it]).collect();
         if let Some(literal) = evaluate(self, &self.body[value], &insts) {
-            return Result::Literal(literal);
+            return Outcome::Literal(literal);
         }
-        let extended = |it: ValueId| [ops.zext, ops.sext].iter().any(|&cast| self.is_op(it, cast)).then(|| self.operand(it, 0));
+        let extended = |it: ValueId| {
+            [ops.zext, ops.sext].iter().any(|&cast| self.is_op(it, cast)).then(|| self.operand(it, 0))
+        };
         let is_zero = |it: ValueId| self.bits(it) == Some(0);
         let existing = match operands[..] {
-            [test, yes, no] if op == ops.select => self.bits(test).map(|bits| if bits == 1 { yes } else { no }),
+            [test, yes, no] if op == ops.select => {
+                self.bits(test).map(|bits| if bits == 1 { yes } else { no })
+            }
             [a, b] if [ops.add, ops.sub, ops.xor, ops.ptradd].contains(&op) && is_zero(b) => Some(a),
             [a, b] if [ops.add, ops.xor].contains(&op) && is_zero(a) => Some(b),
             [a, b] if op == ops.ne && is_zero(b) => extended(a).filter(|&it| self.body[it].ty == ty),
             [a] if op == ops.trunc => extended(a).filter(|&it| self.body[it].ty == ty),
             _ => None,
         };
-        existing.map_or(Result::Open(operands), Result::Existing)
+        existing.map_or(Outcome::Open(operands), Outcome::Existing)
     }
 
     /// The operands, if every edge has the same ones, in any order that the op allows.
-    fn shared_operands(&self, op: OpId, results: &[Result], block: u32) -> Option<Values> {
-        let Result::Open(first) = results.first()? else { return None };
+    fn shared_operands(&self, op: OpId, outcomes: &[Outcome], block: u32) -> Option<Values> {
+        let Outcome::Open(first) = outcomes.first()? else { return None };
         let commutes = self.strategy.library.op(op).is_commutative();
         let is_same = |other: &Values| other == first || commutes && other.iter().eq(first.iter().rev());
-        let is_shared = results.iter().all(|it| matches!(it, Result::Open(other) if is_same(other)));
+        let is_shared = outcomes.iter().all(|it| matches!(it, Outcome::Open(other) if is_same(other)));
         (is_shared && first.iter().all(|&it| self.is_above(it, block))).then(|| first.clone())
     }
 

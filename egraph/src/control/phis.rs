@@ -41,11 +41,13 @@ impl Draft<'_> {
             return undef.is_none().then(|| self.literal(InstKind::Poison, self.body[phi].ty));
         };
         let inst = &self.body[only];
-        let is_defined = matches!(inst.kind, InstKind::Constant(_)) || inst.promises.as_ref().is_some_and(|it| it.defined);
+        let is_defined =
+            matches!(inst.kind, InstKind::Constant(_)) || inst.promises.as_ref().is_some_and(|it| it.defined);
         // An aggregate with `undef` in it may have other parts too.
         let fills_undef = is_defined && !matches!(inst.ty.scalar, Scalar::Opaque(_));
         // A phi of the web that is not below `only` could hold it from an earlier round of a loop.
-        let is_current = web.iter().filter_map(|&member| self.block_of(member)).all(|it| self.is_above(only, it));
+        let is_current =
+            web.iter().filter_map(|&member| self.block_of(member)).all(|it| self.is_above(only, it));
         (is_current && (undef.is_none() || fills_undef)).then_some(only)
     }
 
@@ -63,14 +65,18 @@ impl Draft<'_> {
         let leads_to = |next: u32, from: u32| {
             let is_only_way = match next == block {
                 true => from == fork,
-                false => self.predecessors[next as usize].len() == 1 && self.flow.dominators.dominates(next, from),
+                false => {
+                    self.predecessors[next as usize].len() == 1 && self.flow.dominators.dominates(next, from)
+                }
             };
             is_only_way && own.successors.iter().filter(|&&other| other == next).count() == 1
         };
         let repeats = |flipped: u128| {
             self.body.operands(phi).zip(&self.predecessors[block as usize]).all(|(value, &from)| {
-                let case = self.bits(value).and_then(|bits| cases.iter().position(|&it| it == bits ^ flipped));
-                self.body[value].kind == InstKind::Poison || case.is_some_and(|it| leads_to(destinations[it], from))
+                let case =
+                    self.bits(value).and_then(|bits| cases.iter().position(|&it| it == bits ^ flipped));
+                self.body[value].kind == InstKind::Poison
+                    || case.is_some_and(|it| leads_to(destinations[it], from))
             })
         };
         if repeats(0) {

@@ -21,8 +21,11 @@ impl Draft<'_> {
         let (incoming, model) = (self.operands(phi), self.operands(first));
         let (mut sunk, mut differing) = (Values::new(), None);
         for (&value, &from) in incoming.iter().zip(edges).filter(|(it, _)| self.block_of(**it).is_some()) {
-            let is_only_used_here = incoming.iter().filter(|&&it| it == value).count() == self.uses(value) as usize;
-            let operands = self.aligned(value, first).filter(|_| is_only_used_here && self.may_move_down(value, from, block))?;
+            let is_only_used_here =
+                incoming.iter().filter(|&&it| it == value).count() == self.uses(value) as usize;
+            let operands = self
+                .aligned(value, first)
+                .filter(|_| is_only_used_here && self.may_move_down(value, from, block))?;
             for position in (0..model.len()).filter(|&position| operands[position] != model[position]) {
                 (*differing.get_or_insert(position) == position).then_some(())?;
             }
@@ -30,9 +33,11 @@ impl Draft<'_> {
         }
         let position = differing.unwrap_or(0);
         let is_shared = |(at, &operand): (usize, &ValueId)| at == position || self.is_above(operand, block);
-        let saved = self.cost(phi) + sunk.iter().filter(|&&it| it != first).map(|&it| self.cost(it)).sum::<f64>();
+        let saved =
+            self.cost(phi) + sunk.iter().filter(|&&it| it != first).map(|&it| self.cost(it)).sum::<f64>();
         let ty = self.body[*model.get(position)?].ty;
-        if sunk.len() < 2 || saved <= self.strategy.cost(None, ty) || !model.iter().enumerate().all(is_shared) {
+        if sunk.len() < 2 || saved <= self.strategy.cost(None, ty) || !model.iter().enumerate().all(is_shared)
+        {
             return None;
         }
         let top = self.top(block)?;
@@ -86,7 +91,9 @@ impl Draft<'_> {
     fn is_sinkable(&self, value: ValueId) -> bool {
         match self.body[value].kind {
             InstKind::Op(op) => !self.strategy.library.op(op).has_choice(),
-            InstKind::Pure(_) => matches!(self.body[value].role, Role::Plain | Role::Step(_) | Role::FromNumber),
+            InstKind::Pure(_) => {
+                matches!(self.body[value].role, Role::Plain | Role::Step(_) | Role::FromNumber)
+            }
             kind => matches!(kind, InstKind::Load | InstKind::Lanes(_)),
         }
     }
@@ -94,11 +101,13 @@ impl Draft<'_> {
     /// The operands of `value`, if it does what `model` does, in the order that shares more with it.
     fn aligned(&self, value: ValueId, model: ValueId) -> Option<Values> {
         let (mut ours, theirs, kind) = (self.operands(value), self.operands(model), self.body[value].kind);
-        let commutes = kind == self.body[model].kind && matches!(kind, InstKind::Op(op) if self.strategy.library.op(op).is_commutative());
+        let commutes = kind == self.body[model].kind
+            && matches!(kind, InstKind::Op(op) if self.strategy.library.op(op).is_commutative());
         if commutes && ours[0] != theirs[0] && ours[1] != theirs[1] {
             ours.reverse();
         }
-        let has_same_types = ours.iter().map(|&it| self.body[it].ty).eq(theirs.iter().map(|&it| self.body[it].ty));
+        let has_same_types =
+            ours.iter().map(|&it| self.body[it].ty).eq(theirs.iter().map(|&it| self.body[it].ty));
         (kind == self.body[model].kind && has_same_types && self.is_sinkable(value)).then_some(ours)
     }
 
@@ -107,13 +116,19 @@ impl Draft<'_> {
         let (inst, Some(own)) = (&self.body[value], self.block_of(value)) else { return false };
         let is_harmless = |it: &&ValueId| {
             let kind = self.body[**it].kind;
-            kind.is_removable() || matches!(kind, InstKind::Branch | InstKind::Assume) || self.body[**it].role == Role::Switch
+            kind.is_removable()
+                || matches!(kind, InstKind::Branch | InstKind::Assume)
+                || self.body[**it].role == Role::Switch
         };
         self.flow.dominators.is_reachable(from)
             && match inst.kind {
-                InstKind::Load => {
-                    self.listed(from).iter().rev().take(MAX_DISTANCE).take_while(is_harmless).any(|&it| it == value)
-                }
+                InstKind::Load => self
+                    .listed(from)
+                    .iter()
+                    .rev()
+                    .take(MAX_DISTANCE)
+                    .take_while(is_harmless)
+                    .any(|&it| it == value),
                 InstKind::Op(op) if !self.strategy.library.op(op).chooses(inst.flags) => {
                     own == from || !self.flow.is_deeper(block, own)
                 }
@@ -135,7 +150,9 @@ impl Draft<'_> {
     fn may_vary(&self, model: ValueId, position: usize, sources: &[ValueId]) -> bool {
         let (inst, home) = (&self.body[model], |it: ValueId| self.object(it).map(|object| object.home));
         let is_variable = |&it: &ValueId| {
-            self.block_of(it).is_some() || self.body[it].role == Role::Argument || home(it) == Some(Home::Exclusive)
+            self.block_of(it).is_some()
+                || self.body[it].role == Role::Argument
+                || home(it) == Some(Home::Exclusive)
         };
         let is_local = |&it: &ValueId| {
             let base = self.body.operands(it).next().filter(|_| self.body[it].kind != InstKind::Load);
@@ -147,7 +164,8 @@ impl Draft<'_> {
             _ => false,
         };
         let is_base = position == 0 && inst.kind != InstKind::Load;
-        let is_global = |&it: &ValueId| home(it) == Some(Home::Global) || matches!(self.body[it].role, Role::Offset(..));
+        let is_global =
+            |&it: &ValueId| home(it) == Some(Home::Global) || matches!(self.body[it].role, Role::Offset(..));
         let is_pointer = self.body[sources[0]].ty.scalar == Scalar::Pointer || inst.kind == InstKind::Load;
         !(is_pointer && sources.iter().any(is_local))
             && (takes_constants || sources.iter().all(|it| is_variable(it) || is_base && is_global(it)))
@@ -155,12 +173,14 @@ impl Draft<'_> {
 
     /// An instruction without operands that promises what all of `sunk` do.
     fn merged(&mut self, sunk: &[ValueId]) -> Inst {
-        let template = |it: &Inst, own: ValueId| it.origin.map_or(Some(own), |origin| it.is_copy.then_some(origin));
+        let template =
+            |it: &Inst, own: ValueId| it.origin.map_or(Some(own), |origin| it.is_copy.then_some(origin));
         let first = &self.body[sunk[0]];
         let (mut inst, kept) = (Inst::new(first.kind, first.ty, []), template(first, sunk[0]));
         (inst.flags, inst.alignment) = (first.flags, first.alignment);
         inst.is_copy = kept.is_some() && !matches!(inst.kind, InstKind::Op(_));
-        inst.role = if sunk.iter().all(|&it| self.body[it].role == first.role) { first.role } else { Role::Plain };
+        inst.role =
+            if sunk.iter().all(|&it| self.body[it].role == first.role) { first.role } else { Role::Plain };
         for &other in &sunk[1..] {
             inst.flags &= self.body[other].flags;
             inst.alignment = inst.alignment.min(self.body[other].alignment);

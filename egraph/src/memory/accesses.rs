@@ -36,8 +36,20 @@ pub(super) struct Walk<'a, 'd> {
 impl<'a, 'd> Walk<'a, 'd> {
     pub fn new(draft: &'a mut Draft<'d>, places: &'a Places) -> Self {
         let on_exit = vec![None; draft.body.blocks.len()];
-        let (block, position, cells, unread, last_effect, last_on_stack, constant_addresses) = Default::default();
-        Self { draft, places, block, position, cells, unread, last_effect, last_on_stack, constant_addresses, on_exit }
+        let (block, position, cells, unread, last_effect, last_on_stack, constant_addresses) =
+            Default::default();
+        Self {
+            draft,
+            places,
+            block,
+            position,
+            cells,
+            unread,
+            last_effect,
+            last_on_stack,
+            constant_addresses,
+            on_exit,
+        }
     }
 
     pub fn run(mut self) {
@@ -67,7 +79,8 @@ impl<'a, 'd> Walk<'a, 'd> {
         let meet = |mut all: Cells, one: Option<&Cells>| one.map(|one| all.meet(one)).map(|()| all);
         let met = incoming.next().flatten().cloned().and_then(|first| incoming.try_fold(first, meet));
         let above = || {
-            let parent = flow.dominators.parent(block).filter(|_| flow.is_quiet_above(self.draft.body, block))?;
+            let parent =
+                flow.dominators.parent(block).filter(|_| flow.is_quiet_above(self.draft.body, block))?;
             self.on_exit[parent as usize].clone()
         };
         met.or_else(above).unwrap_or_default()
@@ -78,8 +91,11 @@ impl<'a, 'd> Walk<'a, 'd> {
         match (kind, role) {
             (InstKind::Load, _) => self.load(value),
             (InstKind::Store, _) => self.store(value),
-            (InstKind::Op(_) | InstKind::Pure(_), Role::Unknown | Role::Step(_)) => _ = self.simplify_address(value),
-            (InstKind::Phi | InstKind::Lanes(_) | InstKind::Branch, _) | (_, Role::Plain | Role::FromNumber) => {}
+            (InstKind::Op(_) | InstKind::Pure(_), Role::Unknown | Role::Step(_)) => {
+                _ = self.simplify_address(value)
+            }
+            (InstKind::Phi | InstKind::Lanes(_) | InstKind::Branch, _)
+            | (_, Role::Plain | Role::FromNumber) => {}
             (InstKind::Assume, _) if self.draft.bits(self.draft.operand(value, 0)) == Some(1) => {
                 self.draft.erase(value, "assumption-of-true")
             }
@@ -120,7 +136,8 @@ impl<'a, 'd> Walk<'a, 'd> {
 
     pub fn content(&self, pointer: ValueId, ty: Type) -> Option<Content> {
         let (draft, span) = (&*self.draft, self.typed_span(pointer, ty));
-        let fixed = bytes::data(draft, span.place).and_then(|data| bytes::constant(draft, ty, |at| *data.get(at as usize)?));
+        let fixed = bytes::data(draft, span.place)
+            .and_then(|data| bytes::constant(draft, ty, |at| *data.get(at as usize)?));
         fixed.map(Content::Constant).or_else(|| self.cells.content(draft, &span, ty))
     }
 
@@ -155,7 +172,9 @@ impl<'a, 'd> Walk<'a, 'd> {
     fn load_of_either(&mut self, load: ValueId, pointer: ValueId) -> Option<()> {
         let (select, ty) = (self.draft.ops.select, self.draft.body[load].ty);
         (self.draft.is_op(pointer, select) && self.draft.uses(pointer) == 1 && ty.shape == 0).then_some(())?;
-        let content = |arm| self.content(self.draft.operand(pointer, arm), ty).filter(|it| !matches!(it, Content::Cast(_)));
+        let content = |arm| {
+            self.content(self.draft.operand(pointer, arm), ty).filter(|it| !matches!(it, Content::Cast(_)))
+        };
         let [yes, no] = [content(1)?, content(2)?].map(|content| self.value_of(content, load));
         let either = Inst::new(InstKind::Op(select), ty, [self.draft.operand(pointer, 0), yes, no]);
         self.draft.rewrite(load, self.block, either, "load-of-either-value");
@@ -166,7 +185,8 @@ impl<'a, 'd> Walk<'a, 'd> {
     fn load_after_join(&mut self, load: ValueId, span: &Span) -> Option<()> {
         let edges = self.draft.predecessors[self.block as usize].len();
         let is_fresh = self.last_effect.is_none() && self.places.is_private(self.draft, span.place.root);
-        (is_fresh && (2..=MAX_EDGES).contains(&edges) && self.draft.is_above(span.place.base, self.block)).then_some(())?;
+        (is_fresh && (2..=MAX_EDGES).contains(&edges) && self.draft.is_above(span.place.base, self.block))
+            .then_some(())?;
         let stored = stored_in_each(self.draft, self.incoming(self.block), span, self.draft.body[load].ty)?;
         let phi = self.draft.phi(self.block, stored, load);
         self.draft.replace(load, phi, "load-of-stored-values");
@@ -184,7 +204,8 @@ impl<'a, 'd> Walk<'a, 'd> {
             _ => false,
         };
         // A store to poison or to null is how a program says that it is undefined.
-        let is_mark = matches!(self.draft.body[pointer].kind, InstKind::Poison | InstKind::Null | InstKind::Undef);
+        let is_mark =
+            matches!(self.draft.body[pointer].kind, InstKind::Poison | InstKind::Null | InstKind::Undef);
         if is_there || inst.kind == InstKind::Poison && !is_mark || self.is_constant(&span) {
             return self.draft.erase(store, "write-changes-nothing");
         }
@@ -217,7 +238,9 @@ impl<'a, 'd> Walk<'a, 'd> {
     }
 
     fn leave(&mut self) {
-        self.erase_unread(|draft, span| draft.object(span.place.root).is_some_and(|it| it.home == Home::Stack));
+        self.erase_unread(|draft, span| {
+            draft.object(span.place.root).is_some_and(|it| it.home == Home::Stack)
+        });
         self.drop_last_restore();
     }
 
@@ -227,7 +250,9 @@ impl<'a, 'd> Walk<'a, 'd> {
             return self.draft.erase(marker, "free-of-null");
         }
         let whole = self.span(pointer, None);
-        if role != Role::Begin && self.draft.object(pointer).is_some_and(|it| matches!(it.home, Home::Stack | Home::Heap)) {
+        if role != Role::Begin
+            && self.draft.object(pointer).is_some_and(|it| matches!(it.home, Home::Stack | Home::Heap))
+        {
             self.erase_unread(|_, span| span.place.root == pointer);
         }
         self.read(&whole);

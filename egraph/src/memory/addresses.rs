@@ -28,7 +28,9 @@ impl Walk<'_, '_> {
         let place = self.places.of(self.draft, value);
         let simpler = match offset {
             0 => self.draft.operand(value, 0),
-            _ if self.draft.object(place.base)?.home == Home::Global => self.constant_address(place.base, place.offset),
+            _ if self.draft.object(place.base)?.home == Home::Global => {
+                self.constant_address(place.base, place.offset)
+            }
             _ => return None,
         };
         self.draft.replace(value, simpler, "constant-address");
@@ -63,13 +65,15 @@ impl Walk<'_, '_> {
     }
 
     fn source_number(&self, pointer: ValueId) -> Option<ValueId> {
-        let number = (self.draft.body[pointer].role == Role::FromNumber).then(|| self.draft.operand(pointer, 0));
+        let number =
+            (self.draft.body[pointer].role == Role::FromNumber).then(|| self.draft.operand(pointer, 0));
         number.filter(|&number| matches!(self.draft.body[number].ty.scalar, Scalar::Int(_)))
     }
 
     fn compare_numbers(&mut self, test: ValueId) -> Option<()> {
         let pointers = [0, 1].map(|position| self.draft.operand(test, position));
-        let dying = pointers.iter().filter(|&&it| self.draft.uses(it) == 1).find_map(|&it| self.source_number(it))?;
+        let dying =
+            pointers.iter().filter(|&&it| self.draft.uses(it) == 1).find_map(|&it| self.source_number(it))?;
         let [a, b] = pointers.map(|pointer| self.number_behind(pointer, self.draft.body[dying].ty));
         let inst = Inst::new(self.draft.body[test].kind, self.draft.body[test].ty, [a?, b?]);
         self.draft.rewrite(test, self.block, inst, "address-of-number");
@@ -86,7 +90,9 @@ impl Walk<'_, '_> {
             _ => is_null(a).then_some((b, a))?,
         };
         let place = self.places.of(self.draft, pointer);
-        if self.draft.object(place.base).is_some_and(|it| it.is_never_null) && (place.offset == 0 || self.is_inside(place)) {
+        let is_promised = self.draft.body[pointer].promises.as_ref().is_some_and(|it| it.non_null);
+        let has_address = self.draft.object(place.base).is_some_and(|it| it.is_never_null);
+        if is_promised || has_address && (place.offset == 0 || self.is_inside(place)) {
             return self.decide_unequal(test);
         }
         // A step that stays in its object neither reaches null nor leaves it.
@@ -98,7 +104,8 @@ impl Walk<'_, '_> {
         }
         let (kind, ty) = (self.draft.body[test].kind, self.draft.body[test].ty);
         let of_base = Inst::new(kind, ty, [self.draft.operand(pointer, 0), null]);
-        (self.draft.uses(pointer) == 1).then(|| _ = self.draft.rewrite(test, self.block, of_base, "step-from-null"))
+        (self.draft.uses(pointer) == 1)
+            .then(|| _ = self.draft.rewrite(test, self.block, of_base, "step-from-null"))
     }
 
     fn decide_unequal(&mut self, test: ValueId) -> Option<()> {
@@ -116,7 +123,10 @@ impl Walk<'_, '_> {
     fn are_apart(&self, a: ValueId, b: ValueId) -> bool {
         let (a, b) = (self.places.of(self.draft, a), self.places.of(self.draft, b));
         let home = |place: Place| {
-            self.draft.object(place.base).filter(|it| it.has_own_address && self.is_inside(place)).map(|it| it.home)
+            self.draft
+                .object(place.base)
+                .filter(|it| it.has_own_address && self.is_inside(place))
+                .map(|it| it.home)
         };
         a.base != b.base && home(a).zip(home(b)).is_some_and(|(a, b)| a == Home::Global || b == Home::Global)
     }

@@ -2,7 +2,7 @@
 
 use egret_rules::{Inst, InstKind, Scalar, Type};
 
-use super::places::{Place};
+use super::places::Place;
 use crate::control::Draft;
 
 /// A wider load is not made a constant.

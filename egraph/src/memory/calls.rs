@@ -51,7 +51,8 @@ impl Walk<'_, '_> {
         }
         // The other types may have bits or bytes that a store leaves open.
         let stored = self.draft.body.resolve(self.cells.stored(&self.span(from, Some(length)))?);
-        (self.draft.body[stored].ty.scalar.bytes().is_some() && !self.draft.has_gone(stored)).then_some(stored)
+        (self.draft.body[stored].ty.scalar.bytes().is_some() && !self.draft.has_gone(stored))
+            .then_some(stored)
     }
 
     /// Drops `end` and the mark that begins the same life, if nothing between can use the object.
@@ -98,7 +99,9 @@ impl Walk<'_, '_> {
                 self.draft.erase(call, name);
                 return Some(());
             }
-            Answer::Number(bits) => matches!(ty.scalar, Scalar::Int(_)).then(|| self.draft.number(bits, ty))?,
+            Answer::Number(bits) => {
+                matches!(ty.scalar, Scalar::Int(_)).then(|| self.draft.number(bits, ty))?
+            }
             Answer::Null => self.draft.literal(InstKind::Null, ty),
             Answer::Argument(position) => operands[position],
             Answer::Found(distance) => {
@@ -113,7 +116,8 @@ impl Walk<'_, '_> {
     fn fold_call_on_either(&mut self, call: ValueId, routine: Routine, mut operands: Values) -> Option<()> {
         let (select, either, ty) = (self.draft.ops.select, *operands.first()?, self.draft.body[call].ty);
         let is_owned = self.draft.is_op(either, select) && self.draft.uses(either) == 1;
-        (is_owned && matches!(ty.scalar, Scalar::Int(_)) && self.draft.body[either].ty.shape == ty.shape).then_some(())?;
+        (is_owned && matches!(ty.scalar, Scalar::Int(_)) && self.draft.body[either].ty.shape == ty.shape)
+            .then_some(())?;
         let [yes, no] = [1, 2].map(|arm| {
             operands[0] = self.draft.operand(either, arm);
             self.answer(call, routine, &operands)

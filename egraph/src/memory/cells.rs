@@ -79,7 +79,10 @@ impl Cell {
         let start = self.span.position_of(span)?;
         let constant = match self.source {
             Source::Loaded => return None,
-            Source::Filled => return bytes::constant(draft, ty, |_| draft.bits(value).map(|it| it as u8)).map(Content::Constant),
+            Source::Filled => {
+                return bytes::constant(draft, ty, |_| draft.bits(value).map(|it| it as u8))
+                    .map(Content::Constant);
+            }
             Source::Stored => bytes::constant(draft, ty, |at| bytes::byte_of(draft, inst, start + at)),
         };
         let cast = || {

@@ -22,7 +22,8 @@ pub(super) fn simplify(draft: &mut Draft, places: &Places) -> bool {
                     // Any value will do, and rules can do more with a number than with `undef`.
                     let ty = draft.body[load].ty;
                     let is_number = matches!(ty.scalar, Scalar::Int(_) | Scalar::Float(_));
-                    let any = draft.literal(if is_number { InstKind::Constant(0) } else { InstKind::Undef }, ty);
+                    let any =
+                        draft.literal(if is_number { InstKind::Constant(0) } else { InstKind::Undef }, ty);
                     draft.replace(load, any, "object-never-written");
                 }
             }

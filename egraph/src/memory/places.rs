@@ -27,7 +27,8 @@ impl Span {
     /// How far into this span `inner` starts, if it lies wholly within.
     pub fn position_of(&self, inner: &Self) -> Option<u64> {
         let start = u64::try_from(inner.place.offset - self.place.offset).ok()?;
-        (self.place.base == inner.place.base && start.checked_add(inner.size?)? <= self.size?).then_some(start)
+        (self.place.base == inner.place.base && start.checked_add(inner.size?)? <= self.size?)
+            .then_some(start)
     }
 }
 
@@ -56,7 +57,9 @@ pub(super) struct Places {
 pub(super) fn step(draft: &Draft, value: ValueId) -> Option<Option<i64>> {
     match (draft.body[value].kind, draft.body[value].role) {
         (_, Role::Step(offset)) => Some(offset),
-        (InstKind::Op(op), _) if op == draft.ops.ptradd => Some(draft.bits(draft.operand(value, 1)).map(|it| it as i64)),
+        (InstKind::Op(op), _) if op == draft.ops.ptradd => {
+            Some(draft.bits(draft.operand(value, 1)).map(|it| it as i64))
+        }
         (InstKind::Op(op), _) if op == draft.ops.ptrindex => Some(None),
         _ => None,
     }
@@ -64,11 +67,17 @@ pub(super) fn step(draft: &Draft, value: ValueId) -> Option<Option<i64>> {
 
 impl Places {
     pub fn new(draft: &Draft) -> Self {
-        let mut places = Self { steps: vec![None; draft.body.insts.len()], locals: Vec::new(), positions: FxHashMap::default() };
+        let mut places = Self {
+            steps: vec![None; draft.body.insts.len()],
+            locals: Vec::new(),
+            positions: FxHashMap::default(),
+        };
         for &value in draft.flow.dominators.preorder().iter().flat_map(|&block| draft.listed(block)) {
             if let Some(offset) = step(draft, value) {
                 let from = places.of(draft, draft.operand(value, 0));
-                let offset = offset.and_then(|it| it.checked_add(from.offset)).filter(|it| it.unsigned_abs() < MAX_OFFSET);
+                let offset = offset
+                    .and_then(|it| it.checked_add(from.offset))
+                    .filter(|it| it.unsigned_abs() < MAX_OFFSET);
                 let unknown = Place { base: value, offset: 0, ..from };
                 places.steps[value.index()] = Some(offset.map_or(unknown, |offset| Place { offset, ..from }));
             } else if draft.object(value).is_some() {
@@ -108,7 +117,9 @@ impl Places {
         let own = Place { root: pointer, base: pointer, offset: 0 };
         match (self.steps.get(pointer.index()).copied().flatten(), draft.body[pointer].role) {
             (Some(place), _) => Place { base: draft.body.resolve(place.base), ..place },
-            (_, Role::Offset(root, offset)) if offset.unsigned_abs() < MAX_OFFSET => Place { root, base: root, offset },
+            (_, Role::Offset(root, offset)) if offset.unsigned_abs() < MAX_OFFSET => {
+                Place { root, base: root, offset }
+            }
             _ => own,
         }
     }
@@ -123,7 +134,8 @@ impl Places {
         if a.place.base == b.place.base {
             let ends_before = |a: &Span, b: &Span| {
                 let gap = u64::try_from(b.place.offset - a.place.offset).ok();
-                a.size.zip(gap).is_some_and(|(size, gap)| size <= gap) && b.size.is_some_and(|size| size < MAX_OFFSET)
+                a.size.zip(gap).is_some_and(|(size, gap)| size <= gap)
+                    && b.size.is_some_and(|size| size < MAX_OFFSET)
             };
             return !ends_before(a, b) && !ends_before(b, a);
         }

@@ -30,7 +30,11 @@ impl Walk<'_, '_> {
             let found = bytes::constant(draft, draft.body[load].ty, |at| data[entry * stride + at as usize])?;
             let result = ops.iter().rev().try_fold(found, |found, &op| {
                 let operand = |it| if draft.block_of(it).is_some() { &found } else { &draft.body[it] };
-                evaluate(draft, &draft.body[op], &draft.body.operands(op).map(operand).collect::<SmallVec<[_; 3]>>())
+                evaluate(
+                    draft,
+                    &draft.body[op],
+                    &draft.body.operands(op).map(operand).collect::<SmallVec<[_; 3]>>(),
+                )
             })?;
             Some(result.kind == InstKind::Constant(1))
         };
@@ -52,7 +56,8 @@ impl Walk<'_, '_> {
             _ => return None,
         };
         let limit = self.draft.number(limit as u128, ty);
-        let (op, operands) = if is_below { (vocabulary.ult, [index, limit]) } else { (vocabulary.ule, [limit, index]) };
+        let (op, operands) =
+            if is_below { (vocabulary.ult, [index, limit]) } else { (vocabulary.ule, [limit, index]) };
         let inst = Inst::new(InstKind::Op(op), Scalar::BOOL.into(), operands);
         self.draft.rewrite(test, self.block, inst, "test-of-table");
         Some(())
@@ -79,11 +84,14 @@ impl Walk<'_, '_> {
         let (base, index, stride, offset) = match draft.operands(plain)[..] {
             [base, index] if op == ops.ptradd => (base, index, 1, 0),
             [base, index, size] if op == ops.ptrindex => (base, index, draft.bits(size)?, 0),
-            [base, index, size, offset] if op == ops.ptrfield => (base, index, draft.bits(size)?, draft.bits(offset)?),
+            [base, index, size, offset] if op == ops.ptrfield => {
+                (base, index, draft.bits(size)?, draft.bits(offset)?)
+            }
             _ => return None,
         };
         let (stride, offset) = (u16::try_from(stride).ok()?, u16::try_from(offset).ok()?);
-        let (width, no_wrap) = (draft.body[index].ty.scalar.width(), draft.strategy.library.op(op).flag("nusw"));
+        let (width, no_wrap) =
+            (draft.body[index].ty.scalar.width(), draft.strategy.library.op(op).flag("nusw"));
         let cannot_wrap = draft.body[plain].flags & no_wrap != 0 || width <= 32 || stride % 2 == 1;
         let base = self.places.of(draft, base);
         let first = Place { offset: base.offset + i64::from(offset), ..base };
