@@ -71,7 +71,9 @@ impl<B: Clone> Call<'_, B> {
         }
         let Outcome { mut value, undefined } = Call { operands: &operands, ..*self }.outcome(domain);
         let result = format_of(self.op.result).map(|format| (format, value.bits.clone()));
-        for (format, bits) in float_operands().map(|(_, format, bits)| (format, bits)).chain(result.clone()) {
+        // The flags of a lazy op promise nothing of an operand that it does not take.
+        let promised = float_operands().filter(|_| !self.op.lazy).map(|(_, format, bits)| (format, bits));
+        for (format, bits) in promised.chain(result.clone()) {
             let mut floats = Floats(domain, format);
             for broken in [[nnan.clone(), floats.is_nan(&bits)], [ninf.clone(), floats.is_infinite(&bits)]] {
                 let broken = domain.logic(Primitive::And, &broken);

@@ -1,6 +1,7 @@
 //! What the two sides of a rule yield for given values of its variables.
 
 use crate::expr::{Domain, Expr, Fact, Field, Input};
+use crate::float::Floats;
 use crate::library::Library;
 use crate::op::{Outcome, Value};
 use crate::primitive::Primitive;
@@ -47,8 +48,8 @@ impl Rule {
         let mut run =
             Run { library, types, assignment, facts: &facts, choices_made: 0, well_typed, steps: Vec::new() };
         for (&(fact, variable), claim) in facts.iter().zip(&assignment.facts) {
-            let width = self.variables[variable].sort.resolve(types).width();
-            let holds = fact_holds(domain, fact, claim.clone(), &assignment.variables[variable], width);
+            let scalar = self.variables[variable].sort.resolve(types);
+            let holds = fact_holds(domain, fact, claim.clone(), &assignment.variables[variable], scalar);
             applies = domain.logic(Primitive::And, &[applies, holds]);
         }
         for guard in &self.guards {
@@ -66,10 +67,10 @@ pub(crate) fn fact_holds<D: Domain>(
     fact: Fact,
     claim: D::Bits,
     value: &Value<D::Bits>,
-    width: u32,
+    scalar: Scalar,
 ) -> D::Bits {
     use Primitive::{And, Eq, Not, Or, Slt, Ult};
-    let bits = value.bits.clone();
+    let (bits, width) = (value.bits.clone(), scalar.width());
     let (order, pair) = match fact {
         Fact::NeverPoison => {
             let broken = domain.logic(And, &[claim, value.poison.clone()]);
@@ -88,6 +89,11 @@ pub(crate) fn fact_holds<D: Domain>(
             let is_true = domain.apply(Eq, width, 1, &[higher_bits, zero]);
             let is_unclaimed = domain.logic(Not, &[claim]);
             let holds = domain.logic(Or, &[is_unclaimed, is_true]);
+            return domain.logic(Or, &[value.poison.clone(), holds]);
+        }
+        Fact::Classes => {
+            let format = scalar.format().expect("the type checker asks for a float");
+            let holds = Floats(domain, format).is_among(&bits, &claim);
             return domain.logic(Or, &[value.poison.clone(), holds]);
         }
         Fact::UnsignedMin => (Ult, [bits, claim]),

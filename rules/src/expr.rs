@@ -37,6 +37,12 @@ pub trait Domain {
         operands: &[Self::Bits],
     ) -> Self::Bits;
 
+    /// A function such as the sine, of which only this is known: the same operands give the same
+    /// result. The default is one such function, and stands in for it on numbers.
+    fn approximation(&mut self, _: FloatPrimitive, _: Format, operands: &[Self::Bits]) -> Self::Bits {
+        operands[0].clone()
+    }
+
     /// The width `measured`, as a number of `width` bits.
     fn width(&mut self, width: u32, measured: u32) -> Self::Bits {
         self.constant(width, measured.into())
@@ -93,12 +99,14 @@ pub enum Fact {
     SignedMax,
     /// True only if at most one bit is set.
     AtMostOneBit,
+    /// The classes that a float may be in, as the bits of `llvm.is.fpclass`.
+    Classes,
     /// True only if the value is not poison.
     NeverPoison,
 }
 
 impl Fact {
-    pub(crate) const ALL: [Self; 8] = [
+    pub(crate) const ALL: [Self; 9] = [
         Self::KnownZeros,
         Self::KnownOnes,
         Self::UnsignedMin,
@@ -107,6 +115,7 @@ impl Fact {
         Self::SignedMax,
         Self::AtMostOneBit,
         Self::NeverPoison,
+        Self::Classes,
     ];
 
     /// Its name in the rule language.
@@ -119,6 +128,7 @@ impl Fact {
             Self::SignedMin => "signed-min",
             Self::SignedMax => "signed-max",
             Self::AtMostOneBit => "at-most-one-bit",
+            Self::Classes => "classes",
             Self::NeverPoison => "never-poison",
         }
     }
@@ -127,6 +137,7 @@ impl Fact {
     pub fn sort(self, subject: Sort) -> Sort {
         match self {
             Self::AtMostOneBit | Self::NeverPoison => Sort::Fixed(Scalar::BOOL),
+            Self::Classes => Sort::Fixed(Scalar::Int(32)),
             _ => subject,
         }
     }

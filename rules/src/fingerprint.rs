@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 use crate::expr::{Expr, ExprKind, Input};
 use crate::library::Library;
 use crate::op::OpDef;
-use crate::rule::{Rule, Term, TermKind};
+use crate::rule::{Purpose, Rule, Term, TermKind};
 use crate::types::{Kinds, Scalar, Sort};
 
 /// Raise this when a change to evaluation or to the solver's encoding could alter a verdict.
@@ -35,6 +35,7 @@ impl Fingerprint {
             writer.count(part.is_some().into());
             part.into_iter().for_each(|expr| writer.expr(expr));
         }
+        op.ideal.iter().for_each(|ideal| writer.expr(ideal));
         writer.finish()
     }
 
@@ -46,6 +47,12 @@ impl Fingerprint {
         writer.term(&rule.left, library);
         writer.term(&rule.right, library);
         rule.guards.iter().for_each(|guard| writer.expr(guard));
+        if rule.purpose != Purpose::Rewrite {
+            writer.tagged("as", rule.purpose as usize);
+        }
+        if rule.is_over_reals {
+            writer.tagged("reals", 0);
+        }
         writer.finish()
     }
 }

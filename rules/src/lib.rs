@@ -48,7 +48,7 @@ pub use lanes::*;
 pub use library::Library;
 pub use op::{Flags, OpDef, OpId, Outcome, Value};
 pub use primitive::Primitive;
-pub use rule::{Rule, Term, TermKind, Variable, VariableKind};
+pub use rule::{Purpose, Rule, Term, TermKind, Variable, VariableKind};
 pub use sequence::{Reference, StepKind};
 pub use spelling::{FlagSpelling, IndexUse, LiteralSpelling, Spelling};
 pub use types::{Kinds, MAX_WIDTH, Scalar, Sort, Type};

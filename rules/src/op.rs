@@ -4,9 +4,9 @@ use smallvec::SmallVec;
 
 use crate::call::Call;
 use crate::concrete::Concrete;
-use crate::expr::{Domain, Expr, Field};
+use crate::expr::{Domain, Expr, ExprKind, Field};
 use crate::fingerprint::Fingerprint;
-use crate::float::{CHOICE_TYPE, FAST_MATH_FLAGS};
+use crate::float::{CHOICE_TYPE, FAST_MATH_FLAGS, FloatPrimitive};
 use crate::types::{Kinds, Scalar, Sort};
 
 /// An op's number in its [`crate::Library`].
@@ -74,6 +74,8 @@ pub struct OpDef {
     pub(crate) value: Expr,
     pub(crate) poison: Option<Expr>,
     pub(crate) undefined: Option<Expr>,
+    pub(crate) ideal: Option<Expr>,
+    pub(crate) immediate: Option<u32>,
     pub(crate) fingerprint: Fingerprint,
 }
 
@@ -133,6 +135,11 @@ impl OpDef {
         self.floats.any_nan || self.floats.fast_math || self.floats.has_either
     }
 
+    /// Whether its value has an `either`.
+    pub fn has_either(&self) -> bool {
+        self.floats.has_either
+    }
+
     /// Whether it looks into floats or has a float's choices. Such an op stays out of the e-graph.
     pub fn is_float_op(&self) -> bool {
         self.floats.computes || self.has_float_choice()
@@ -170,6 +177,27 @@ impl OpDef {
     /// The result, where it is neither poison nor undefined.
     pub fn value(&self) -> &Expr {
         &self.value
+    }
+
+    /// What it would compute on real numbers, if nothing were rounded.
+    pub fn ideal(&self) -> &Expr {
+        self.ideal.as_ref().unwrap_or(&self.value)
+    }
+
+    /// If an instruction must have a constant for its last operand, the greatest that it may be.
+    pub fn immediate(&self) -> Option<u128> {
+        self.immediate.map(u128::from)
+    }
+
+    /// Whether its definition leaves most results to the C library, so that it cannot be folded.
+    pub fn is_approximate(&self) -> bool {
+        self.value.any(&|part| matches!(part.kind, ExprKind::Float(primitive, _) if primitive.is_approximate()))
+    }
+
+    /// Whether the sign of a zero operand, or the bits of a NaN, can show in a result that is no float.
+    pub fn sees_signs(&self) -> bool {
+        let sees = |it: FloatPrimitive| it.sees_the_sign_of_zero() || it == FloatPrimitive::IsSignalling;
+        self.value.any(&|part| matches!(part.kind, ExprKind::Float(primitive, _) if sees(primitive)))
     }
 
     /// When the result is poison though no operand is.

@@ -120,6 +120,18 @@ impl Term {
     }
 }
 
+/// What the optimiser does with a directed rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Purpose {
+    /// It replaces its left side by its right.
+    Rewrite,
+    /// A pattern for the op of its right side may match its left.
+    View,
+    /// Where another rule asks for its left side, its right side is written.
+    Spelling,
+}
+
 /// A well-typed rule. Whether it is right is the verifier's business.
 #[derive(Clone, Debug)]
 pub struct Rule {
@@ -132,6 +144,9 @@ pub struct Rule {
     pub(crate) guards: Vec<Expr>,
     pub(crate) right: Term,
     pub(crate) max_width: u32,
+    pub(crate) purpose: Purpose,
+    pub(crate) is_over_reals: bool,
+    pub(crate) keeps_flags: bool,
     pub(crate) fingerprint: Fingerprint,
 }
 
@@ -179,6 +194,21 @@ impl Rule {
     /// The widest integer that the rule is meant for.
     pub fn max_width(&self) -> u32 {
         self.max_width
+    }
+
+    /// What it is for.
+    pub fn purpose(&self) -> Purpose {
+        self.purpose
+    }
+
+    /// Whether it claims only an identity of real numbers, which fast-math flags allow it to use.
+    pub fn is_over_reals(&self) -> bool {
+        self.is_over_reals
+    }
+
+    /// Whether new ops get those of [`crate::REWRITE_FLAGS`] that each matched fast-math op has.
+    pub fn keeps_rewrite_flags(&self) -> bool {
+        self.keeps_flags || self.is_over_reals
     }
 
     /// A hash of all that a proof depends on: the rule's meaning, its ops', and the encoding.
@@ -246,6 +276,6 @@ impl Rule {
     pub fn is_directed(&self, library: &Library) -> bool {
         let is_float_op =
             |term: &Term| matches!(term.kind, TermKind::Op { op, .. } if library.op(op).is_float_op());
-        self.is_sequence() || self.has_floats() || self.left.any(&is_float_op) || self.right.any(&is_float_op)
+        self.purpose != Purpose::Rewrite || self.is_sequence() || self.has_floats() || self.left.any(&is_float_op) || self.right.any(&is_float_op)
     }
 }

@@ -21,11 +21,13 @@ pub enum Relation {
     Equal,
     /// The right side may replace the left, but not the reverse.
     Refines,
+    /// The sides are equal as real numbers. As floats they may differ, as fast-math flags allow.
+    OverReals,
 }
 
 impl fmt::Display for Relation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(if *self == Self::Equal { "equal" } else { "refines" })
+        f.pad(["equal", "refines", "only-over-the-reals"][*self as usize])
     }
 }
 
@@ -248,6 +250,7 @@ fn parse_line(line: &str) -> Option<(Fingerprint, (String, Proof))> {
     let relation = match words.next()? {
         "equal" => Relation::Equal,
         "refines" => Relation::Refines,
+        "only-over-the-reals" => Relation::OverReals,
         _ => return None,
     };
     let scope = Scope::parse(words.next()?)?;

@@ -56,6 +56,14 @@ pub(super) fn known_functions(module: &Module) -> FxHashSet<Handle> {
         .collect()
 }
 
+impl Handle {
+    /// The names of the library's functions in the module of this function, which must have no bodies.
+    pub(crate) fn library_declarations(self) -> FxHashSet<Vec<u8>> {
+        let module = std::mem::ManuallyDrop::new(unsafe { Module::new(LLVMGetGlobalParent(self.0)) });
+        known_functions(&module).into_iter().filter(|it| it.blocks().next().is_none()).map(Handle::name).collect()
+    }
+}
+
 impl Reader<'_, '_> {
     /// `None` if it has no model. LLVM has checked that its types are the standard's.
     pub(super) fn library_function(&mut self, name: &str, site: &CallSite) -> Result<Option<Vec<Lane>>> {

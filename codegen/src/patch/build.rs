@@ -43,8 +43,8 @@ impl Maker<'_> {
                 Form::Intrinsic(number) => {
                     let no = || constants::make(self.types, 0, Scalar::BOOL.into()).0;
                     raw.extend(entry.has_flag_argument().then(no));
-                    let count = if entry.resizes { 2 } else { 1 };
-                    self.intrinsic(number, &mut [result, operands[0].ty()][..count], &mut raw)
+                    let first = usize::from(!entry.resizes);
+                    self.intrinsic(number, &mut [result, operands[0].ty()][first..], &mut raw)
                 }
             }
         };

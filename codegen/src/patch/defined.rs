@@ -41,8 +41,13 @@ impl Reader<'_> {
             true => constants::integer(instruction.operand(entry.arity as u32))? as Flags,
             false => flags::fast_math(instruction),
         };
-        let operands: Operands =
+        let mut operands: Operands =
             instruction.operands().take(entry.arity).map(|operand| self.value(operand)).collect();
+        if entry.has_immediate {
+            let last = operands.pop()?;
+            let bits = constants::integer(self.handles[last.index()]?)?;
+            operands.push(self.splat(bits, self.body[last].ty.scalar, ty));
+        }
         self.body.typed_op(self.library, entry.op, entry.read_flags(flag), ty, &operands)
     }
 }

@@ -1,11 +1,14 @@
 //! Which LLVM instruction each defined op is.
 
+use std::sync::OnceLock;
+
 use egret_egraph::Host;
 use egret_rules::{Flags, Format, Library, OpId, Scalar, Type};
 use inkwell::llvm_sys::LLVMIntPredicate::{self, *};
 use inkwell::llvm_sys::LLVMOpcode::{self, *};
 use inkwell::llvm_sys::LLVMRealPredicate::{self, *};
 use inkwell::llvm_sys::core::LLVMLookupIntrinsicID;
+use rustc_hash::FxHashSet;
 
 use super::flags;
 use super::types::Floats;
@@ -56,7 +59,7 @@ const COMPARES: [(&str, LLVMIntPredicate, LLVMIntPredicate); 6] = [
 const INTRINSICS: &str = "abs umin umax smin smax ctpop ctlz cttz bswap bitreverse fshl fshr \
     uadd-sat sadd-sat usub-sat ssub-sat ushl-sat sshl-sat ucmp scmp";
 
-const FLOAT_INSTRUCTIONS: [(&str, LLVMOpcode); 13] = [
+const FLOAT_INSTRUCTIONS: [(&str, LLVMOpcode); 14] = [
     ("fneg", LLVMFNeg),
     ("fadd", LLVMFAdd),
     ("fsub", LLVMFSub),
@@ -70,6 +73,7 @@ const FLOAT_INSTRUCTIONS: [(&str, LLVMOpcode); 13] = [
     ("fptosi", LLVMFPToSI),
     ("fptoui", LLVMFPToUI),
     ("bitcast", LLVMBitCast),
+    ("fselect", LLVMSelect),
 ];
 
 const FLOAT_COMPARES: [(&str, LLVMRealPredicate, LLVMRealPredicate); 10] = [
@@ -87,7 +91,8 @@ const FLOAT_COMPARES: [(&str, LLVMRealPredicate, LLVMRealPredicate); 10] = [
 
 /// Named as [`INTRINSICS`] are.
 const FLOAT_INTRINSICS: &str = "sqrt fma fmuladd fabs copysign canonicalize floor ceil round roundeven \
-    minimum maximum minimumnum maximumnum minnum maxnum fptosi-sat fptoui-sat";
+    minimum maximum minimumnum maximumnum minnum maxnum fptosi-sat fptoui-sat is-fpclass \
+    sin cos tan exp exp2 exp10 log log2 log10 pow";
 
 /// Ops, and intrinsics of another name. An op is written in the first form that it has.
 const RENAMED_INTRINSICS: [(&str, &str); 3] =
@@ -105,6 +110,8 @@ pub(super) struct Entry {
     pub resizes: bool,
     /// Whether its flags are the fast-math ones.
     pub is_fast_math: bool,
+    /// Whether its last operand is a scalar constant, even where the others are vectors.
+    pub has_immediate: bool,
     /// The op's bit for each of the instruction's flags.
     flags: Vec<Flags>,
 }
@@ -129,6 +136,8 @@ impl Entry {
 
 pub(super) struct OpTable {
     pub floats: Floats,
+    /// The names of the module's functions that are the C library's, once a call has raised the question.
+    pub library_functions: OnceLock<FxHashSet<Vec<u8>>>,
     entries: Vec<Entry>,
     /// The position in `entries`, by op.
     positions: Vec<Option<usize>>,
@@ -156,6 +165,7 @@ impl OpTable {
         .take_while(|_| floats == Floats::Read);
         let mut table = Self {
             floats,
+            library_functions: OnceLock::new(),
             entries: Vec::new(),
             positions: vec![None; library.ops().len()],
             checked: Vec::new(),
@@ -186,6 +196,7 @@ impl OpTable {
                 is_commutative: definition.is_commutative(),
                 resizes,
                 is_fast_math,
+                has_immediate: definition.immediate().is_some(),
                 flags,
             });
         }
@@ -236,6 +247,7 @@ impl Host for OpTable {
     fn supported_flags(&self, op: OpId, operands: &[Scalar], result: Type) -> Option<Flags> {
         let entry = self.of_op(op)?;
         let fits = match entry.form {
+            _ if entry.has_immediate => result.shape == 0,
             Form::Intrinsic(_) => operands.iter().all(|it| matches!(it, Scalar::Int(_) | Scalar::Float(_))),
             // LLVM's builder makes no cast to the same type.
             Form::Instruction(LLVMBitCast) => operands != [result.scalar],

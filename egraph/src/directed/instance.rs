@@ -1,14 +1,15 @@
 //! Checks that a rule's proof covers a match: its types, its guards, its choices and its memory.
 
 use egret_rules::{
-    Concrete, Expr, Field, Input, InstKind, Library, Reference, Rule, Scalar, Sort, StepKind, Term, Type,
-    ValueId, mask,
+    Concrete, Expr, ExprKind, Fact, Field, Flags, FloatPrimitive, Input, InstKind, Library, OpDef, Reference, Rule, Scalar, Sort, StepKind, Term,
+    Type, ValueId, mask,
 };
 use smallvec::SmallVec;
 
-use super::DirectedRule;
+use super::index::DirectedRule;
 use super::matching::{Bound, Match};
-use crate::analysis::{Facts, OpAnalysis, narrow_index};
+use super::scene::Scene;
+use crate::analysis::{Facts, narrow_index};
 use crate::program::Program;
 
 /// Facts come from at most this many levels of ops.
@@ -22,19 +23,20 @@ pub(super) struct Instance<'a> {
     pub types: SmallVec<[Scalar; 4]>,
     /// The positions of the matched steps in [`Program::read`], ascending; or that of the root.
     pub positions: SmallVec<[usize; 4]>,
+    pub scene: &'a Scene<'a>,
+    /// How many lanes its constants have: 1 if all are splats.
+    lanes: usize,
     library: &'a Library,
-    analyses: &'a [OpAnalysis<'a>],
     references: &'a [Vec<Reference>; 2],
 }
 
 impl<'a> Instance<'a> {
     pub fn new(
-        program: &'a Program,
-        library: &'a Library,
-        analyses: &'a [OpAnalysis],
+        scene: &'a Scene<'a>,
         directed: &'a DirectedRule,
         found: &'a Match,
     ) -> Option<Self> {
+        let (program, library) = (scene.program, scene.library);
         let (rule, scope, references) =
             (directed.proved.rule(), directed.proved.proof().scope, &directed.references);
         let types = found.types.iter().zip(rule.type_variables());
@@ -43,14 +45,17 @@ impl<'a> Instance<'a> {
         let mut positions: SmallVec<[usize; 4]> = found.steps.iter().flatten().copied().collect();
         positions.extend(positions.is_empty().then(|| program.read().len() - 1));
         positions.sort_unstable();
-        let it = Self { program, found, rule, types, positions, library, analyses, references };
+        let count = |bound: &Bound| if let Bound::Lanes(it) = *bound { program.body[it].lanes().map(<[_]>::len) } else { None };
+        let lanes = found.variables.iter().flatten().find_map(count).unwrap_or(1);
+        let it = Self { program, found, rule, types, positions, scene, lanes, library, references };
         let applies = found.constants.iter().all(|&(expr, bits)| it.evaluate(expr) == Some(bits))
             && rule.guards().iter().all(|guard| it.evaluate(guard) == Some(1))
             && [rule.left(), rule.right()].iter().all(|side| side.is_well_typed(library, &it.types))
             && it.is_scalar_or_lanewise()
             && it.is_in_the_default_environment()
             && it.writes_no_new_bytes()
-            && it.owns_its_choices();
+            && it.owns_its_choices()
+            && (!rule.is_over_reals() || it.has_ordinary_constants());
         applies.then_some(it)
     }
 
@@ -101,11 +106,25 @@ impl<'a> Instance<'a> {
     /// run as often as its user. Nor may a choice reach a variable through memory.
     fn owns_its_choices(&self) -> bool {
         let (program, ops) = (self.program, &self.found.ops);
-        let chooses = |value: ValueId| {
-            let inst = program.meaning(value);
-            matches!(inst.kind, InstKind::Op(op) if self.library.op(op).chooses(inst.flags))
+        let defined = |value: ValueId| match program.meaning(value) {
+            inst @ &egret_rules::Inst { kind: InstKind::Op(op), .. } => Some((self.library.op(op), inst)),
+            _ => None,
         };
-        let choices: Vec<&Term> = ops.iter().filter(|&&(_, value)| chooses(value)).map(|it| it.0).collect();
+        // A comparison tells neither one NaN from another nor the two zeros apart.
+        let is_only_compared = |term: &Term| {
+            let mut users = ops.iter().filter(|it| it.0.operands().iter().any(|it| std::ptr::eq(it, term)));
+            users.any(|&(_, user)| defined(user).is_some_and(|(op, inst)| is_comparison(op) && inst.ty.scalar == Scalar::BOOL))
+        };
+        let chooses = |&&(term, value): &&(&Term, ValueId)| {
+            defined(value).is_some_and(|(op, inst)| {
+                let nsz = inst.flags & op.fast_math_flags() != 0 && inst.flags & op.flag("nsz") != 0;
+                op.has_choice()
+                    || op.has_either()
+                    || nsz && op.sees_signs()
+                    || (op.is_math() || nsz && inst.ty.scalar.format().is_some()) && !is_only_compared(term)
+            })
+        };
+        let choices: SmallVec<[&Term; 4]> = ops.iter().filter(chooses).map(|it| it.0).collect();
         let is_choice = |term: &Term| choices.iter().any(|&choice| std::ptr::eq(choice, term));
         let is_owned = |&(term, value): &(&Term, ValueId)| {
             std::ptr::eq(term, self.rule.left())
@@ -113,6 +132,29 @@ impl<'a> Instance<'a> {
                 || !term.any(&is_choice)
         };
         choices.is_empty() || ops.iter().all(is_owned) && !self.has_a_variable_from_a_load()
+    }
+
+    /// A proof over the reals divides by constants freely, and knows of no overflow or underflow.
+    fn has_ordinary_constants(&self) -> bool {
+        let is_odd = |term: &Term| {
+            let egret_rules::TermKind::Constant(expr) = &term.kind else { return false };
+            !self.is_ordinary(expr, true)
+        };
+        !self.rule.left().any(&is_odd) && !self.rule.right().any(&is_odd)
+    }
+
+    /// Whether it and its parts are normal numbers. A whole sum may be zero too, which is then exact.
+    fn is_ordinary(&self, expr: &Expr, is_whole: bool) -> bool {
+        let Some(format) = expr.sort.resolve(&self.types).format() else { return false };
+        let may_be_zero = match expr.kind {
+            ExprKind::Decimal(_) => true,
+            ExprKind::Float(FloatPrimitive::Add | FloatPrimitive::Sub, _) => is_whole,
+            _ => false,
+        };
+        let normal = 1 << format.fraction_bits()..format.infinity();
+        let is_fine = |size: u128| normal.contains(&size) || size == 0 && may_be_zero;
+        self.evaluate_lanes(expr).all(|bits| bits.is_some_and(|bits| is_fine(bits & !format.sign())))
+            && expr.operands().iter().all(|part| self.is_ordinary(part, false))
     }
 
     fn has_a_variable_from_a_load(&self) -> bool {
@@ -142,20 +184,47 @@ impl<'a> Instance<'a> {
         left.iter().filter_map(promised).max().unwrap_or(0)
     }
 
-    /// `None` if the two widths of an index disagree.
-    pub fn evaluate(&self, expr: &Expr) -> Option<u128> {
-        let wide = self.evaluate_at(expr, &self.types);
-        let Some(narrow) = Scalar::with_narrow_index(&self.types) else { return Some(wide) };
-        (wide & mask(expr.sort.resolve(&narrow).width()) == self.evaluate_at(expr, &narrow)).then_some(wide)
+    /// The flags that `settings` gives an op of the right side in every lane.
+    pub fn flags(&self, settings: &[(usize, Expr)]) -> Option<Flags> {
+        settings.iter().try_fold(0, |all, (flag, set)| {
+            let is_set = self.evaluate_lanes(set).try_fold(1, |all, bit| Some(all & bit?))?;
+            Some(all | (is_set as Flags) << flag)
+        })
     }
 
-    fn evaluate_at(&self, expr: &Expr, types: &[Scalar]) -> u128 {
+    /// `None` if the lanes disagree, or the two widths of an index.
+    pub fn evaluate(&self, expr: &Expr) -> Option<u128> {
+        let mut lanes = self.evaluate_lanes(expr);
+        let first = lanes.next()?;
+        first.filter(|_| lanes.all(|other| other == first))
+    }
+
+    /// Each is `None` if the two widths of an index disagree.
+    pub fn evaluate_lanes(&self, expr: &Expr) -> impl Iterator<Item = Option<u128>> {
+        (0..self.lanes).map(move |lane| {
+            let wide = self.evaluate_at(expr, &self.types, lane);
+            let Some(narrow) = Scalar::with_narrow_index(&self.types) else { return Some(wide) };
+            let agree = wide & mask(expr.sort.resolve(&narrow).width()) == self.evaluate_at(expr, &narrow, lane);
+            agree.then_some(wide)
+        })
+    }
+
+    fn evaluate_at(&self, expr: &Expr, types: &[Scalar], lane: usize) -> u128 {
         expr.evaluate(&mut Concrete, types, Field::Bits, &|_, input, _| {
             let (Input::Variable(number) | Input::Fact(_, number)) = input else {
                 unreachable!("only a definition has other inputs")
             };
             let scalar = self.rule.variables()[number].sort.resolve(types);
             match (input, self.found.variables[number]) {
+                (Input::Fact(Fact::Classes, _), Some(Bound::Value(value))) => {
+                    self.scene.classes(value, !self.rule.is_sequence()).into()
+                }
+                // Any number refines a lane that is poison.
+                (_, Some(Bound::Lanes(vector))) => {
+                    let lanes = self.program.body[vector].lanes().unwrap_or_default();
+                    let bits = lanes.get(lane).into_iter().chain(lanes).find_map(|&bits| bits);
+                    bits.unwrap_or(0) & mask(scalar.width())
+                }
                 (Input::Fact(fact, _), Some(Bound::Value(value))) => {
                     let (facts, actual) = (self.facts(value, FACT_DEPTH), self.program.body[value].ty.scalar);
                     if scalar == actual { facts } else { narrow_index(&facts, actual) }
@@ -178,9 +247,13 @@ impl<'a> Instance<'a> {
             InstKind::Op(op) if depth > 0 && !self.library.op(op).is_float_op() => {
                 let operands = body.operands(value).map(|it| (self.facts(it, depth - 1), body[it].ty.scalar));
                 let (facts, scalars): (SmallVec<[Facts; 3]>, SmallVec<[Scalar; 4]>) = operands.unzip();
-                self.analyses[op.index()].facts(inst.flags, &facts, &scalars, inst.ty.scalar)
+                self.scene.analyses[op.index()].facts(inst.flags, &facts, &scalars, inst.ty.scalar)
             }
             _ => Facts::promised(inst),
         }
     }
+}
+
+fn is_comparison(op: &OpDef) -> bool {
+    op.fast_math_flags() != 0 && !op.sees_signs()
 }

@@ -1,10 +1,11 @@
 //! Finds the ways in which a left side fits the instructions, from the last one read upwards.
 
-use egret_rules::{Expr, ExprKind, Input, InstKind, Library, Scalar, StepKind, Term, TermKind, ValueId};
+use egret_rules::{Expr, ExprKind, Flags, Input, InstKind, Scalar, StepKind, Term, TermKind, Type, ValueId};
 use smallvec::{SmallVec, smallvec};
 
-use super::{DirectedRule, instruction_of};
-use crate::program::Program;
+use super::index::DirectedRule;
+use super::instruction_of;
+use super::scene::{Scene, Subject, View};
 
 /// The steps of a match lie within this many instructions.
 const MAX_SPAN: usize = 64;
@@ -18,12 +19,14 @@ pub(super) enum Bound {
     Value(ValueId),
     /// A constant or a flag.
     Bits(u128),
+    /// A constant vector that is no splat.
+    Lanes(ValueId),
 }
 
 /// A left side laid over instructions, wholly or so far.
 #[derive(Clone)]
 pub(super) struct Match<'a> {
-    pub variables: SmallVec<[Option<Bound>; 8]>,
+    pub variables: SmallVec<[Option<Bound>; 12]>,
     pub types: SmallVec<[Option<Scalar>; 4]>,
     pub shape: Option<u32>,
     /// The constants of the pattern, each with the bits that it must turn out to have.
@@ -32,31 +35,24 @@ pub(super) struct Match<'a> {
     pub ops: Vec<(&'a Term, ValueId)>,
     /// For each step, its position in [`Program::read`].
     pub steps: SmallVec<[Option<usize>; 4]>,
-    pending: Vec<(&'a Term, ValueId)>,
+    pending: Vec<(&'a Term, Subject)>,
     /// The position that the search for steps has come up to.
     top: usize,
 }
 
-/// The first result that `accept` gives for a match of `rule`.
+/// The first result that `accept` gives for a match of `rule`. A term is laid over `root`, with up
+/// to `depth` views on each op; a sequence ends at the last instruction read.
 pub(super) fn search<'a, T>(
-    program: &Program,
-    library: &Library,
+    scene: &Scene,
     rule: &DirectedRule<'a>,
+    root: ValueId,
+    depth: usize,
     accept: &mut impl FnMut(&Match<'a>) -> Option<T>,
 ) -> Option<T> {
-    let (source, read) = (rule.proved.rule(), program.read());
-    let root = read.last().filter(|_| !source.is_sequence()).map(|&last| (source.left(), last));
-    let start = Match {
-        variables: smallvec![None; source.variables().len()],
-        types: smallvec![None; source.type_variables().len()],
-        shape: None,
-        constants: Vec::new(),
-        ops: Vec::new(),
-        steps: smallvec![None; rule.steps.len()],
-        pending: root.into_iter().collect(),
-        top: read.len(),
-    };
-    let mut search = Search { program, library, rule, branches: vec![start] };
+    let (source, mut start) = (rule.proved.rule(), Match::new(rule));
+    start.top = scene.program.read().len();
+    start.pending.extend((!source.is_sequence()).then(|| (source.left(), Subject::Value(root))));
+    let mut search = Search { scene, rule, depth, branches: vec![start] };
     for _ in 0..MAX_BRANCHES {
         let mut found = search.branches.pop()?;
         if search.fit_terms(&mut found).is_none() {
@@ -72,8 +68,8 @@ pub(super) fn search<'a, T>(
 }
 
 struct Search<'s, 'a> {
-    program: &'s Program<'s>,
-    library: &'s Library,
+    scene: &'s Scene<'s>,
+    depth: usize,
     rule: &'s DirectedRule<'a>,
     /// What is left to try, most promising last.
     branches: Vec<Match<'a>>,
@@ -83,7 +79,7 @@ impl<'a> Search<'_, 'a> {
     /// Whether the steps of a match may move past `value`: it comes back, and neither it nor they
     /// can tell the difference. It may trap, since nothing could then be seen of the steps.
     fn is_transparent(&self, value: ValueId) -> bool {
-        match self.program.body[value].kind {
+        match self.scene.program.body[value].kind {
             InstKind::Op(_) | InstKind::Pure(_) | InstKind::Lanes(_) | InstKind::Assume => true,
             InstKind::Load => !self.rule.writes(),
             _ => false,
@@ -92,7 +88,7 @@ impl<'a> Search<'_, 'a> {
 
     /// Adds a branch for each instruction above `found` that could be its next step upwards.
     fn branch_on_steps(&mut self, found: &Match<'a>) {
-        let (program, steps, read) = (self.program, &self.rule.steps, self.program.read());
+        let (program, steps, read) = (self.scene.program, &self.rule.steps, self.scene.program.read());
         let Some(last) = found.steps.iter().rposition(Option::is_none) else { return };
         // Adjacent loads commute, so the program may have them in any order.
         let loads = steps[..=last].iter().rev().take_while(|(kind, _)| *kind == StepKind::Load).count();
@@ -111,7 +107,7 @@ impl<'a> Search<'_, 'a> {
                 if instruction_of(kind) == Some(program.body[value].kind) && values().count() == terms.len() {
                     let mut next = found.clone();
                     (next.steps[step], next.top) = (Some(position), position);
-                    next.pending.extend(terms.iter().zip(values()));
+                    next.pending.extend(terms.iter().zip(values().map(Subject::Value)));
                     self.branches.push(next);
                 }
             }
@@ -123,38 +119,39 @@ impl<'a> Search<'_, 'a> {
     }
 
     fn fit_terms(&mut self, found: &mut Match<'a>) -> Option<()> {
-        while let Some((term, value)) = found.pending.pop() {
-            let inst = self.program.meaning(value);
+        let program = self.scene.program;
+        while let Some((term, subject)) = found.pending.pop() {
+            let value = match subject {
+                Subject::Value(value) => value,
+                Subject::Constant(bits, scalar) => {
+                    term.sort.bind(scalar, &mut found.types).then_some(())?;
+                    found.fit_constant(term, Bound::Bits(bits))?;
+                    continue;
+                }
+            };
+            let inst = program.meaning(value);
             // Each use of `undef` may see other bits, so a rule must not add one.
-            let fits = !self.program.maybe_undef(value)
-                && term.sort.bind(inst.ty.scalar, &mut found.types)
-                && *found.shape.get_or_insert(inst.ty.shape) == inst.ty.shape;
-            fits.then_some(())?;
+            (!program.maybe_undef(value) && found.fit_type(term, inst.ty)).then_some(())?;
             match (&term.kind, inst.kind) {
                 (TermKind::Variable(number), _) => found.bind(*number, Bound::Value(value))?,
                 (TermKind::Poison, InstKind::Poison) | (TermKind::Constant(_), InstKind::Null) => {}
-                (TermKind::Constant(expr), InstKind::Constant(bits)) => match expr.kind {
-                    ExprKind::Input(Input::Variable(number)) => found.bind(number, Bound::Bits(bits))?,
-                    _ => found.constants.push((expr, bits)),
-                },
-                (TermKind::Op { op, flags, operands }, InstKind::Op(actual)) if *op == actual => {
-                    for (flag, set) in flags {
-                        let bit = u128::from(inst.flags >> flag & 1);
-                        match set.kind {
-                            ExprKind::Input(Input::Variable(number)) => {
-                                found.bind(number, Bound::Bits(bit))?
-                            }
-                            _ => (bit == 1).then_some(())?,
-                        }
+                (TermKind::Constant(_), InstKind::Constant(bits)) => found.fit_constant(term, Bound::Bits(bits))?,
+                (TermKind::Constant(_), _) if program.body[value].lanes().is_some() => {
+                    found.fit_constant(term, Bound::Lanes(value))?
+                }
+                (&TermKind::Op { op, .. }, _) => {
+                    let mut views = self.scene.views(value, op, self.depth);
+                    if self.scene.library.op(op).is_commutative() {
+                        let swapped = |view: View| View { operands: view.operands.iter().rev().copied().collect(), ..view };
+                        views.extend(views.clone().into_iter().map(swapped));
                     }
+                    let (first, others) = views.split_first()?;
                     found.ops.push((term, value));
-                    let values = inst.operands.iter().map(|&operand| self.program.body.resolve(operand));
-                    if self.library.op(actual).is_commutative() {
-                        let mut swapped = found.clone();
-                        swapped.pending.extend(operands.iter().zip(values.clone().rev()));
-                        self.branches.push(swapped);
+                    for view in others.iter().rev() {
+                        let mut other = found.clone();
+                        self.branches.extend(other.fit_view(term, view).map(|()| other));
                     }
-                    found.pending.extend(operands.iter().zip(values));
+                    found.fit_view(term, first)?;
                 }
                 _ => return None,
             }
@@ -163,7 +160,50 @@ impl<'a> Search<'_, 'a> {
     }
 }
 
-impl Match<'_> {
+impl<'a> Match<'a> {
+    pub fn new(rule: &DirectedRule) -> Self {
+        Self {
+            variables: smallvec![None; rule.proved.rule().variables().len()],
+            types: smallvec![None; rule.proved.rule().type_variables().len()],
+            shape: None,
+            constants: Vec::new(),
+            ops: Vec::new(),
+            steps: smallvec![None; rule.steps.len()],
+            pending: Vec::new(),
+            top: 0,
+        }
+    }
+
+    pub fn fit_type(&mut self, term: &Term, ty: Type) -> bool {
+        term.sort.bind(ty.scalar, &mut self.types) && *self.shape.get_or_insert(ty.shape) == ty.shape
+    }
+
+    pub fn fit_constant(&mut self, term: &'a Term, constant: Bound) -> Option<()> {
+        let TermKind::Constant(expr) = &term.kind else { return None };
+        match (&expr.kind, constant) {
+            (&ExprKind::Input(Input::Variable(number)), _) => self.bind(number, constant)?,
+            (_, Bound::Bits(bits)) => self.constants.push((expr, bits)),
+            _ => return None,
+        }
+        Some(())
+    }
+
+    pub fn fit_flags(&mut self, term: &Term, actual: Flags) -> Option<()> {
+        let TermKind::Op { flags, .. } = &term.kind else { return None };
+        flags.iter().try_for_each(|(flag, set)| {
+            let bit = u128::from(actual >> flag & 1);
+            match set.kind {
+                ExprKind::Input(Input::Variable(number)) => self.bind(number, Bound::Bits(bit)),
+                _ => (bit == 1).then_some(()),
+            }
+        })
+    }
+
+    fn fit_view(&mut self, term: &'a Term, view: &View) -> Option<()> {
+        self.pending.extend(term.operands().iter().zip(view.operands.iter().copied()));
+        self.fit_flags(term, view.flags)
+    }
+
     fn bind(&mut self, variable: usize, bound: Bound) -> Option<()> {
         (*self.variables[variable].get_or_insert(bound) == bound).then_some(())
     }

@@ -3,13 +3,19 @@
 //! Neither kind fits an e-graph: a sequence has effects, and a float rule narrows a choice. Each
 //! block is read from top to bottom, and the rules are tried that end at the instruction just
 //! read. What a rewrite makes is read again. [`matching`] finds a left side, [`instance`] checks
-//! that the proof covers it, and [`plan`] places and prices the right side.
+//! that the proof covers it, [`planner`] places the right side, and [`plan`] prices and makes it.
 
+mod classes;
+mod conditions;
+mod fold;
+mod index;
 mod instance;
 mod matching;
 mod plan;
+mod planner;
+mod scene;
 
-use egret_rules::{Body, InstKind, Library, ProvedRule, Reference, StepKind, Term, TermKind, ValueId};
+use egret_rules::{Body, Inst, InstKind, StepKind, ValueId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -17,52 +23,14 @@ use crate::analysis::OpAnalysis;
 use crate::edit::{Flow, Strategy, remove_dead};
 use crate::program::Program;
 use crate::stats::Stats;
+use conditions::Conditions;
+pub(crate) use index::Directed;
 use instance::Instance;
 use plan::Plan;
+use scene::Scene;
 
 /// A function takes this many rewrites for each instruction that it starts with, so any rules end.
 const REWRITES_PER_INSTRUCTION: usize = 8;
-
-struct DirectedRule<'a> {
-    proved: ProvedRule<'a>,
-    /// Its position among the engine's rules.
-    number: usize,
-    /// The steps of its left side; none if that is a term.
-    steps: Vec<(StepKind, &'a [Term])>,
-    references: [Vec<Reference>; 2],
-}
-
-impl DirectedRule<'_> {
-    fn writes(&self) -> bool {
-        self.references.iter().flatten().any(|reference| reference.writes)
-    }
-}
-
-/// The directed rules, by the kind of the last instruction that they match.
-pub(crate) struct Directed<'a>(FxHashMap<InstKind, Vec<DirectedRule<'a>>>);
-
-impl<'a> Directed<'a> {
-    /// Each rule comes with its position among the engine's.
-    pub fn new(library: &Library, rules: Vec<(usize, ProvedRule<'a>)>) -> Self {
-        let mut by_kind: FxHashMap<InstKind, Vec<DirectedRule>> = FxHashMap::default();
-        for (number, proved) in rules {
-            let (left, references) = (proved.rule().left(), proved.rule().references(library));
-            let steps: Vec<_> = left.steps().collect();
-            let kind = match left.kind {
-                TermKind::Op { op, .. } => Some(InstKind::Op(op)),
-                _ => steps.last().and_then(|&(kind, _)| instruction_of(kind)),
-            };
-            if let Some(kind) = kind {
-                by_kind.entry(kind).or_default().push(DirectedRule { proved, number, steps, references });
-            }
-        }
-        Self(by_kind)
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-}
 
 fn instruction_of(step: StepKind) -> Option<InstKind> {
     match step {
@@ -97,14 +65,20 @@ impl<'a> Rewriter<'a> {
 
     /// Rewrites `body`, which has no dead instructions, and says whether anything changed.
     pub fn run(&mut self, body: &mut Body, flow: &mut Flow, stats: &mut Stats) -> bool {
-        if self.rules.is_empty() {
+        let has_floats = || body.insts.iter().any(|inst| inst.ty.scalar.format().is_some());
+        if self.rules.is_empty() || !self.rules.has_rules_without_floats() && !has_floats() {
             return false;
         }
+        let mut conditions = Conditions::new(body, &flow.dominators);
         let (mut program, before) = (Program::new(body), self.rewrites);
         for &block in flow.dominators.preorder() {
             program.enter(block);
+            conditions.block = block;
             while let Some(value) = program.advance() {
-                if let Some((rule, plan)) = self.find(&program, value, stats) {
+                if let Some(constant) = self.fold(&program, value) {
+                    Plan::folding(&program, value, constant).commit(&mut program);
+                    self.rewrites += 1;
+                } else                 if let Some((rule, plan)) = self.find(&program, &conditions, value, stats) {
                     let mut history = self.history.get(&value).cloned().unwrap_or_default();
                     if !history.contains(&rule) {
                         history.push(rule);
@@ -113,6 +87,8 @@ impl<'a> Rewriter<'a> {
                     self.history.extend(made.into_iter().map(|value| (value, history.clone())));
                     *stats.applications.entry(rule).or_default() += 1;
                     self.rewrites += 1;
+                } else {
+                    conditions.note(&program, self.strategy.library, value);
                 }
             }
         }
@@ -123,16 +99,25 @@ impl<'a> Rewriter<'a> {
         self.rewrites > before
     }
 
+    fn fold(&self, program: &Program, value: ValueId) -> Option<Inst> {
+        let inst = program.meaning(value);
+        let InstKind::Op(op) = inst.kind else { return None };
+        let op = Some(self.strategy.library.op(op)).filter(|op| op.is_float_op() && !program.body.has_float_modes)?;
+        let operands: SmallVec<[&Inst; 3]> =
+            inst.operands.iter().map(|&it| &program.body[program.body.resolve(it)]).collect();
+        fold::fold(op, inst, &operands)
+    }
+
     /// The first rule that applies with `last` as the end of its left side.
-    fn find(&self, program: &Program, last: ValueId, stats: &mut Stats) -> Option<(usize, Plan)> {
-        let rules = self.rules.0.get(&program.meaning(last).kind).filter(|_| self.rewrites < self.limit)?;
-        rules.iter().find_map(|rule| {
-            let is_repeat = self.history.get(&last).is_some_and(|history| history.contains(&rule.number));
-            let plan = matching::search(program, self.strategy.library, rule, &mut |found| {
+    fn find(&self, program: &Program, conditions: &Conditions, last: ValueId, stats: &mut Stats) -> Option<(usize, Plan)> {
+        let (library, analyses, rules) = (self.strategy.library, self.analyses, self.rules);
+        let scene = Scene { program, library, analyses, rules, conditions, known_views: Default::default() };
+        rules.rewrites(program, last).take_while(|_| self.rewrites < self.limit).find_map(|rule| {
+            let plan = matching::search(&scene, rule, last, index::VIEW_DEPTH, &mut |found| {
                 stats.matches += 1;
-                let instance = Instance::new(program, self.strategy.library, self.analyses, rule, found)?;
-                Plan::new(&instance, self.strategy)
-                    .filter(|it| it.saving > 0.0 || it.saving == 0.0 && !is_repeat)
+                let plan = Plan::new(&Instance::new(&scene, rule, found)?, self.strategy)?;
+                let is_repeat = || self.history.get(&last).is_some_and(|history| history.contains(&rule.number));
+                (plan.saving > 0.0 || plan.saving == 0.0 && !is_repeat()).then_some(plan)
             });
             Some((rule.number, plan?))
         })

@@ -1,16 +1,11 @@
-//! Turns a right side into instructions with places, prices them, and makes them.
-//!
-//! Every matched load, store and assumption goes, with its metadata, and the right side's are new.
-//! Each new step stands right before a matched one, in the rule's order. Up to the last that binds
-//! a loaded name again they come as early as their operands allow, since the program may use that
-//! name between the steps. The others take the place of the last.
+//! A right side as instructions with places: what it saves, and how it is made.
 
-use egret_rules::{Expr, Flags, Inst, InstKind, Scalar, StepKind, Term, TermKind, Type, ValueId};
+use egret_rules::{Inst, InstKind, Type, ValueId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::instance::Instance;
-use super::instruction_of;
+use super::planner;
 use crate::edit::Strategy;
 use crate::program::Program;
 
@@ -18,62 +13,72 @@ use crate::program::Program;
 const MAX_DYING: usize = 256;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Operand {
+pub(super) enum Operand {
     Existing(ValueId),
     Literal(InstKind, Type),
     /// The position in [`Plan::new`].
     Planned(usize),
+    /// The position in [`Plan::vectors`].
+    Vector(usize),
 }
 
-type Operands = SmallVec<[Operand; 3]>;
+pub(super) type Operands = SmallVec<[Operand; 3]>;
 
 /// An instruction without its operands, and the position in [`Program::read`] that it goes before.
-struct Planned {
-    inst: Inst,
-    operands: Operands,
-    position: usize,
+pub(super) struct Planned {
+    pub inst: Inst,
+    pub operands: Operands,
+    pub position: usize,
 }
 
 /// A value that the right side gives to a name or to the root.
-struct Binding {
-    old: Option<ValueId>,
-    new: Operand,
+pub(super) struct Binding {
+    pub old: Option<ValueId>,
+    pub new: Operand,
     /// It is there for all from this position on.
-    position: usize,
+    pub position: usize,
 }
 
 #[derive(Default)]
 pub(super) struct Plan {
     /// By how much the block gets cheaper. No other gets dearer.
     pub saving: f64,
-    start: usize,
-    new: Vec<Planned>,
-    bindings: Vec<Binding>,
+    pub start: usize,
+    pub new: Vec<Planned>,
+    /// New constants that are no splats.
+    pub vectors: Vec<Inst>,
+    pub bindings: Vec<Binding>,
     /// The matched ops that the right side has too.
-    kept: Vec<ValueId>,
+    pub kept: Vec<ValueId>,
     /// The root, or the matched steps but a `ret`.
-    removed: Vec<ValueId>,
+    pub removed: Vec<ValueId>,
     /// The matched `ret`, and what it is to return.
-    returns: Option<(ValueId, Operands)>,
+    pub returns: Option<(ValueId, Operands)>,
 }
 
 impl Plan {
     /// `None` if the host cannot hold the right side, or no order of the instructions would do.
     pub fn new(instance: &Instance, strategy: Strategy) -> Option<Self> {
-        let (body, rule, start) = (&instance.program.body, instance.rule, instance.positions[0]);
-        let removed = instance.instructions().filter(|&it| body[it].kind != InstKind::Return).collect();
-        let plan = Self { start, removed, ..Self::default() };
-        let names = vec![None; rule.variables().len()];
-        let mut planner = Planner { instance, strategy, plan, names, position: start };
-        if rule.is_sequence() {
-            planner.steps()?;
-        } else {
-            let new = planner.term(rule.right())?;
-            planner.plan.bindings.push(Binding { old: instance.instructions().next(), new, position: start });
-        }
-        let mut plan = planner.plan;
+        let mut plan = planner::plan(instance, strategy)?;
         plan.saving = plan.price(instance, strategy)?;
         Some(plan)
+    }
+
+    /// Replaces `value`, which is the last instruction read, by a constant.
+    pub fn folding(program: &Program, value: ValueId, constant: Inst) -> Self {
+        let position = program.read().len() - 1;
+        let mut plan = Self { start: position, removed: vec![value], ..Self::default() };
+        let new = plan.constant(constant);
+        plan.bindings.push(Binding { old: Some(value), new, position });
+        plan
+    }
+
+    pub fn constant(&mut self, constant: Inst) -> Operand {
+        if constant.kind.is_literal() {
+            return Operand::Literal(constant.kind, constant.ty);
+        }
+        self.vectors.push(constant);
+        Operand::Vector(self.vectors.len() - 1)
     }
 
     /// The saving, unless something that stays would use a matched load where it has no heir.
@@ -120,10 +125,17 @@ impl Plan {
     /// Returns the instructions that the right side consists of.
     pub fn commit(self, program: &mut Program) -> Vec<ValueId> {
         let mut made: Vec<(usize, ValueId)> = Vec::new();
+        let outside_the_blocks = |vector| {
+            let value = program.create(vector);
+            program.remove(value);
+            value
+        };
+        let vectors: Vec<ValueId> = self.vectors.into_iter().map(outside_the_blocks).collect();
         let value_of = |operand: Operand, program: &mut Program, made: &[(usize, ValueId)]| match operand {
             Operand::Existing(value) => value,
             Operand::Literal(kind, ty) => program.literal(kind, ty),
             Operand::Planned(number) => made[number].1,
+            Operand::Vector(number) => vectors[number],
         };
         for Planned { mut inst, operands, position } in self.new {
             let neighbour = program.read()[position];
@@ -157,127 +169,3 @@ impl Plan {
     }
 }
 
-struct Planner<'a> {
-    instance: &'a Instance<'a>,
-    strategy: Strategy<'a>,
-    plan: Plan,
-    /// What the right side has bound each variable to.
-    names: Vec<Option<Operand>>,
-    /// Where the next instruction goes. It never moves up.
-    position: usize,
-}
-
-impl Planner<'_> {
-    fn steps(&mut self) -> Option<()> {
-        let (instance, right) = (self.instance, self.instance.rule.right());
-        let (last, end) = (instance.instructions().next_back()?, *instance.positions.last()?);
-        let old_value = |(kind, operands): (StepKind, &[Term])| match kind {
-            StepKind::Load | StepKind::Let => instance.found.value(operands[0].variable()?),
-            _ => None,
-        };
-        for (number, (kind, operands)) in right.steps().enumerate() {
-            if right.steps().skip(number).all(|step| old_value(step).is_none()) {
-                self.position = end;
-            }
-            let binds = matches!(kind, StepKind::Load | StepKind::Let);
-            let inputs = self.terms(&operands[usize::from(binds)..])?;
-            let new = match instruction_of(kind) {
-                None => inputs[0],
-                Some(InstKind::Return) => {
-                    self.plan.returns = Some((last, inputs));
-                    break;
-                }
-                Some(kind) => {
-                    self.strategy.host.has_memory().then_some(())?;
-                    let ty = if binds { instance.ty(operands[0].sort) } else { self.no_result() };
-                    let mut inst = Inst::new(kind, ty, []);
-                    inst.alignment = instance.alignment(number);
-                    self.add(inst, inputs)
-                }
-            };
-            if binds {
-                self.names[operands[0].variable()?] = Some(new);
-                self.plan.bindings.push(Binding {
-                    old: old_value((kind, operands)),
-                    new,
-                    position: self.position,
-                });
-            }
-        }
-        Some(())
-    }
-
-    /// The type that the host gives to a store, for the cost model's sake.
-    fn no_result(&self) -> Type {
-        let mut matched = self.instance.instructions().map(|value| &self.instance.program.body[value]);
-        matched.find(|inst| inst.kind != InstKind::Load).map_or(Scalar::BOOL.into(), |inst| inst.ty)
-    }
-
-    fn add(&mut self, inst: Inst, operands: Operands) -> Operand {
-        self.plan.new.push(Planned { inst, operands, position: self.position });
-        Operand::Planned(self.plan.new.len() - 1)
-    }
-
-    /// `value` as an operand, which moves the place below it. A matched load stands for its heir.
-    fn existing(&mut self, value: ValueId) -> Option<Operand> {
-        if self.plan.removed.contains(&value) {
-            return self.plan.bindings.iter().find(|binding| binding.old == Some(value)).map(|it| it.new);
-        }
-        if let Some((defined, _)) = self.instance.window().find(|&(_, other)| other == value) {
-            self.position = self.position.max(*self.instance.positions.iter().find(|&&step| step > defined)?);
-        }
-        Some(Operand::Existing(value))
-    }
-
-    fn terms(&mut self, terms: &[Term]) -> Option<Operands> {
-        terms.iter().map(|term| self.term(term)).collect()
-    }
-
-    fn term(&mut self, term: &Term) -> Option<Operand> {
-        let (instance, host, ty) = (self.instance, self.strategy.host, self.instance.ty(term.sort));
-        match &term.kind {
-            TermKind::Variable(number) => {
-                self.names[*number].or_else(|| self.existing(instance.found.value(*number)?))
-            }
-            TermKind::Poison => Some(Operand::Literal(InstKind::Poison, ty)),
-            TermKind::Constant(_) if ty.scalar == Scalar::Pointer => {
-                (ty.shape == 0 && host.has_memory()).then_some(Operand::Literal(InstKind::Null, ty))
-            }
-            TermKind::Constant(expr) => {
-                Some(Operand::Literal(InstKind::Constant(instance.evaluate(expr)?), ty))
-            }
-            TermKind::Op { op, flags, operands } => {
-                let scalars: SmallVec<[Scalar; 4]> =
-                    operands.iter().map(|it| instance.ty(it.sort).scalar).collect();
-                let set = |all: Flags, (flag, set): &(usize, Expr)| {
-                    Some(all | (instance.evaluate(set)? as Flags) << flag)
-                };
-                let mut inst = Inst::new(InstKind::Op(*op), ty, []);
-                inst.flags = flags.iter().try_fold(0, set)? & host.supported_flags(*op, &scalars, ty)?;
-                let operands = self.terms(operands)?;
-                let chooses = self.strategy.library.op(*op).chooses(inst.flags);
-                match self.matched_twin(&inst, &operands).filter(|_| !chooses) {
-                    Some(twin) => {
-                        self.plan.kept.push(twin);
-                        self.existing(twin)
-                    }
-                    None => Some(self.add(inst, operands)),
-                }
-            }
-            TermKind::Sequence(_) | TermKind::Step(..) => None,
-        }
-    }
-
-    /// A matched op, other than the root, that is just what the right side asks for.
-    fn matched_twin(&self, inst: &Inst, operands: &[Operand]) -> Option<ValueId> {
-        let body = &self.instance.program.body;
-        let is = |(value, operand): (ValueId, &Operand)| {
-            [Operand::Existing(value), Operand::Literal(body[value].kind, body[value].ty)].contains(operand)
-        };
-        self.instance.found.ops.iter().map(|&(_, value)| value).find(|&value| {
-            (body[value].kind, body[value].ty, body[value].flags) == (inst.kind, inst.ty, inst.flags)
-                && body.operands(value).zip(operands).all(is)
-                && !self.plan.removed.contains(&value)
-        })
-    }
-}

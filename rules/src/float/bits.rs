@@ -82,6 +82,27 @@ impl<D: Domain> Floats<'_, D> {
         self.0.logic(And, &[is_nan, is_loud])
     }
 
+    /// Whether `classes`, of 32 bits, has the bit of `llvm.is.fpclass` that `a` belongs to.
+    pub fn is_among(&mut self, a: &D::Bits, classes: &D::Bits) -> D::Bits {
+        let has: [D::Bits; 10] = std::array::from_fn(|bit| {
+            let operands = [classes.clone(), self.0.constant(32, bit as u128)];
+            let shifted = self.0.apply(Lshr, 32, 32, &operands);
+            self.0.apply(Zext, 32, 1, &[shifted])
+        });
+        let (is_negative, is_signalling) = (self.sign_bit(a), self.is_signalling(a));
+        let cases = [
+            (self.is_subnormal(a), &is_negative, 4, 7),
+            (self.is_zero(a), &is_negative, 5, 6),
+            (self.is_infinite(a), &is_negative, 2, 9),
+            (self.is_nan(a), &is_signalling, 0, 1),
+        ];
+        let normal = self.0.logic(Ite, &[is_negative.clone(), has[3].clone(), has[8].clone()]);
+        cases.into_iter().fold(normal, |otherwise, (is_such, is_first, first, second)| {
+            let such = self.0.logic(Ite, &[is_first.clone(), has[first].clone(), has[second].clone()]);
+            self.0.logic(Ite, &[is_such, such, otherwise])
+        })
+    }
+
     fn unless(&mut self, holds: D::Bits, exception: D::Bits) -> D::Bits {
         let is_usual = self.0.logic(Not, &[exception]);
         self.0.logic(And, &[holds, is_usual])

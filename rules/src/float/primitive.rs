@@ -11,6 +11,8 @@ use crate::types::Scalar;
 pub(crate) enum FloatSignature {
     /// This many floats of the result's type.
     Closed(usize),
+    /// Likewise, for a function whose results no standard fixes.
+    Approximate(usize),
     /// This many floats of one type, to a truth value.
     Test(usize),
     /// A float to a float of any type.
@@ -60,8 +62,11 @@ primitives! {
     Closed(2) => Add "fadd", Sub "fsub", Mul "fmul", Div "fdiv", Rem "frem", Min "fmin", Max "fmax",
         Copysign "fcopysign";
     Closed(3) => Fma "fma";
+    Approximate(1) => Sin "fsin", Cos "fcos", Tan "ftan", Exp "fexp", Exp2 "fexp2", Exp10 "fexp10",
+        Log "flog", Log2 "flog2", Log10 "flog10";
+    Approximate(2) => Pow "fpow";
     Test(1) => IsNan "is-nan", IsSignalling "is-signalling", IsInf "is-inf", IsZero "is-zero",
-        IsSubnormal "is-subnormal", SignBit "sign-bit";
+        IsSubnormal "is-subnormal", IsLeastNormal "is-least-normal", SignBit "sign-bit";
     Test(2) => Less "flt", Equal "feq";
     Conversion => Convert "fconvert";
     FromInteger => FromSigned "from-signed", FromUnsigned "from-unsigned";
@@ -75,9 +80,13 @@ impl FloatPrimitive {
         matches!(self, Self::Add | Self::Mul | Self::Min | Self::Max | Self::Equal)
     }
 
+    pub(crate) fn is_approximate(self) -> bool {
+        matches!(self.signature(), FloatSignature::Approximate(_))
+    }
+
     /// Whether the sign of a zero operand can change more than the sign of a zero result.
     pub(crate) fn sees_the_sign_of_zero(self) -> bool {
-        matches!(self, Self::Div | Self::Copysign | Self::SignBit | Self::Bitcast)
+        matches!(self, Self::Div | Self::Copysign | Self::SignBit | Self::Bitcast | Self::Pow)
     }
 
     /// `from` is the type of the first operand. `to` is that of the result, or the one to fit in.
@@ -134,6 +143,10 @@ impl FloatPrimitive {
             Self::IsInf => floats.is_infinite(a),
             Self::IsZero => floats.is_zero(a),
             Self::IsSubnormal => floats.is_subnormal(a),
+            Self::IsLeastNormal => {
+                let size = floats.magnitude(a);
+                floats.with(Primitive::Eq, &size, 1 << floats.1.fraction_bits())
+            }
             Self::SignBit => floats.sign_bit(a),
             Self::Less => floats.is_less(a, b),
             Self::Equal => floats.is_equal(a, b),
@@ -144,6 +157,7 @@ impl FloatPrimitive {
                 domain.logic(Primitive::And, &inside)
             }
             Self::Bitcast | Self::FromSigned | Self::FromUnsigned => unreachable!("handled above"),
+            Self::Sin | Self::Cos | Self::Tan | Self::Exp | Self::Exp2 | Self::Exp10 | Self::Log | Self::Log2 | Self::Log10 | Self::Pow => floats.0.approximation(self, floats.1, operands),
         }
     }
 }

@@ -13,7 +13,7 @@ use crate::rule::{Variable, VariableKind};
 
 const MAX_OPERANDS: usize = 8;
 const MAX_FLAGS: usize = 8;
-const KEYS: [&str; 7] = [":flags", ":traits", ":where", ":latency", ":value", ":poison", ":undefined"];
+const KEYS: [&str; 9] = [":flags", ":traits", ":where", ":latency", ":value", ":poison", ":undefined", ":ideal", ":immediate"];
 
 pub(super) fn define(library: &mut Library, form: &Sexp, items: &[Sexp]) -> Result<()> {
     let shape = || form.error("expected `(defop name ((operand type) …) -> type :value expression …)`");
@@ -64,6 +64,7 @@ fn check(
     }
     let value_form = option(":value").ok_or_else(|| form.error("this op has no `:value`"))?;
     let value = checker.expr(value_form, result_sort)?;
+    let ideal = option(":ideal").map(|form| checker.expr(form, result_sort)).transpose()?;
     let mut condition = |key: &str| option(key).map(|form| checker.expr(form, BOOL)).transpose();
     let (constraint, poison, undefined) =
         (condition(":where")?, condition(":poison")?, condition(":undefined")?);
@@ -85,6 +86,8 @@ fn check(
         value,
         poison,
         undefined,
+        ideal,
+        immediate: option(":immediate").map(|greatest| greatest.expect_number(0..=u32::MAX)).transpose()?,
         fingerprint: Fingerprint::default(),
     };
     let is_float = |part: &Expr| matches!(part.kind, ExprKind::Float(..) | ExprKind::Decimal(_));
@@ -96,7 +99,7 @@ fn check(
     }
     slots.check_determined()?;
     op.operands.iter_mut().chain([&mut op.result]).for_each(|sort| *sort = slots.settle(*sort));
-    let exprs = [Some(&mut op.value), op.constraint.as_mut(), op.poison.as_mut(), op.undefined.as_mut()];
+    let exprs = [Some(&mut op.value), op.constraint.as_mut(), op.poison.as_mut(), op.undefined.as_mut(), op.ideal.as_mut()];
     exprs.into_iter().flatten().for_each(|expr| expr.map_sorts(&mut |sort| slots.settle(sort)));
     op.type_variables = slots.variables;
     for name in names(":traits")? {
@@ -171,11 +174,15 @@ fn check_inputs(op: &OpDef, error: &impl Fn(&str, &str) -> super::Error) -> Resu
             "an op makes one choice: it may freeze one operand, of the result's type",
         ));
     }
-    if op.has_float_choice() && (op.has_choice || op.lazy || op.undefined.is_some()) {
+    let may_be_lazy = !op.floats.any_nan && !op.floats.has_either;
+    if op.has_float_choice() && (op.has_choice || op.lazy && !may_be_lazy || op.undefined.is_some()) {
         return Err(error(
             ":traits",
-            "an op with `any-nan`, `fast-math` or `either` cannot freeze, be lazy or be undefined",
+            "an op with `any-nan` or `either` cannot freeze, be lazy or be undefined; with `fast-math` it may only be lazy",
         ));
+    }
+    if op.immediate.is_some() && !op.is_float_op() {
+        return Err(error(":immediate", "only an op on floats may have an immediate operand"));
     }
     if op.constraint.as_ref().is_some_and(|constraint| constraint.reads(&|_| true)) {
         return Err(error(":where", "`:where` may read only widths"));

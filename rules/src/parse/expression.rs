@@ -174,7 +174,8 @@ impl<'a> Checker<'a> {
             );
         };
         if fact != Fact::NeverPoison {
-            self.slots.restrict(argument, self.variables[number].sort, Kinds::INTEGER)?;
+            let kinds = if fact == Fact::Classes { Kinds::FLOAT } else { Kinds::INTEGER };
+            self.slots.restrict(argument, self.variables[number].sort, kinds)?;
         }
         self.slots.unify(form, sort, fact.sort(self.variables[number].sort))?;
         Ok(ExprKind::Input(Input::Fact(fact, number)))

@@ -1,6 +1,6 @@
 //! Checks the primitives on floats.
 
-use super::expression::{BOOL, Checker};
+use super::expression::{BOOL, Checker, Context};
 use super::sexp::Sexp;
 use super::{Result, expect_count};
 use crate::expr::{Expr, ExprKind};
@@ -17,7 +17,10 @@ impl Checker<'_> {
     ) -> Result<ExprKind> {
         let signature = primitive.signature();
         let (count, takes, gives) = match signature {
-            FloatSignature::Closed(count) => (count, Kinds::FLOAT, Some(Kinds::FLOAT)),
+            FloatSignature::Approximate(_) if self.context == Context::Rule => {
+                return Err(form.error(format!("only a definition may use `{}`", primitive.name())));
+            }
+            FloatSignature::Closed(count) | FloatSignature::Approximate(count) => (count, Kinds::FLOAT, Some(Kinds::FLOAT)),
             FloatSignature::Test(count) => (count, Kinds::FLOAT, None),
             FloatSignature::Conversion => (1, Kinds::FLOAT, Some(Kinds::FLOAT)),
             FloatSignature::FromInteger => (1, Kinds::INTEGER, Some(Kinds::FLOAT)),
@@ -31,7 +34,7 @@ impl Checker<'_> {
             None => self.slots.unify(form, sort, BOOL)?,
         }
         let operand_sort = match signature {
-            FloatSignature::Closed(_) => sort,
+            FloatSignature::Closed(_) | FloatSignature::Approximate(_) => sort,
             _ => self.slots.fresh(form, takes)?,
         };
         self.slots.need(form, sort);

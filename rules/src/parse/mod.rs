@@ -4,6 +4,7 @@ mod amend;
 mod defop;
 mod expression;
 mod family;
+mod fast_math;
 mod float;
 mod infer;
 mod macros;

@@ -5,13 +5,13 @@ use egret_ir::Source;
 use super::expression::{BOOL, Checker, Context};
 use super::sexp::Sexp;
 use super::term::Sides;
-use super::{Result, options};
+use super::{Result, fast_math, options};
 use crate::expr::{Expr, ExprKind, Input};
 use crate::fingerprint::Fingerprint;
 use crate::float::REWRITE_FLAGS;
 use crate::library::Library;
 use crate::primitive::Primitive;
-use crate::rule::{Rule, Term, TermKind};
+use crate::rule::{Purpose, Rule, Term, TermKind};
 use crate::types::{Kinds, MAX_WIDTH};
 
 /// The verifier proves each combination of their types.
@@ -47,11 +47,16 @@ pub(super) fn define(
         return Err(left_form.error("a left side is an op with its operands"));
     }
     let mut guards = sides.guards_for_computed_constants()?;
-    let mut max_width = MAX_WIDTH;
-    for (key, value) in options(settings, &[":when", ":max-width"])? {
+    let (mut max_width, mut purpose, mut is_over_reals) = (MAX_WIDTH, Purpose::Rewrite, false);
+    for (key, value) in options(settings, &[":when", ":max-width", ":as", ":under"])? {
         match key {
             ":when" => {
                 guards.extend(sides.checker.expr(value, BOOL)?.flatten(Primitive::And).into_iter().cloned())
+            }
+            ":as" => purpose = fast_math::purpose(value)?,
+            ":under" => {
+                fast_math::require_everywhere(library, &mut left, value)?;
+                is_over_reals = true;
             }
             _ => max_width = value.expect_number(1..=MAX_WIDTH)?,
         }
@@ -64,6 +69,7 @@ pub(super) fn define(
         )));
     }
 
+    let keeps_flags = sides.kept.is_some();
     let Checker { mut slots, mut variables, .. } = sides.checker;
     left.map_sorts(&mut |sort| {
         slots.determine(sort);
@@ -88,9 +94,13 @@ pub(super) fn define(
         guards,
         right,
         max_width,
+        purpose,
+        is_over_reals,
+        keeps_flags,
         fingerprint: Fingerprint::default(),
     };
     super::sequence::check(&rule, at, right_form)?;
+    fast_math::check_purpose(&rule, at)?;
     rule.fingerprint = Fingerprint::of_rule(&rule, library);
     library.rule_numbers.insert(rule.name.clone(), library.rules.len());
     library.rules.push(rule);

@@ -20,6 +20,8 @@ pub(super) struct Sides<'a> {
     pub is_sequence: bool,
     /// The names that the left side has loaded, and the right has yet to bind again.
     pub unbound: Vec<usize>,
+    /// The variables for `nnan`, `ninf` and `nsz` of the left side's ops with `:keep`, if there is one.
+    pub kept: Option<[Vec<Expr>; 3]>,
     terms: usize,
     /// Each `(const expression)` of the left side, with the variable that stands in for it.
     computed: Vec<(usize, Sexp)>,
@@ -34,13 +36,13 @@ pub(super) fn variable_name(form: &Sexp) -> Option<&str> {
     form.atom().filter(|name| name.starts_with('?'))
 }
 
-fn read(number: usize, sort: Sort) -> Expr {
+pub(super) fn read(number: usize, sort: Sort) -> Expr {
     Expr { sort, kind: ExprKind::Input(Input::Variable(number)) }
 }
 
 impl<'a> Sides<'a> {
     pub fn new(checker: Checker<'a>, is_sequence: bool) -> Self {
-        Self { checker, on_left: true, is_sequence, unbound: Vec::new(), terms: 0, computed: Vec::new() }
+        Self { checker, on_left: true, is_sequence, unbound: Vec::new(), kept: None, terms: 0, computed: Vec::new() }
     }
 
     pub fn turn_right(&mut self) {
@@ -210,7 +212,8 @@ impl<'a> Sides<'a> {
 
     fn flags(&mut self, op: &OpDef, forms: &[Sexp]) -> Result<Vec<(usize, Expr)>> {
         let mut flags: Vec<(usize, Expr)> = Vec::new();
-        for form in forms {
+        let is_keep = |form: &&Sexp| form.atom() == Some(":keep") && op.floats.fast_math;
+        for form in forms.iter().filter(|form| !is_keep(form)) {
             let (name, set) = match (form.atom(), form.call()) {
                 (Some(name), _) => (name, Expr { sort: BOOL, kind: ExprKind::Literal(1) }),
                 (_, Some((name, [set]))) if !self.on_left => (name, self.checker.expr(set, BOOL)?),
@@ -234,6 +237,9 @@ impl<'a> Sides<'a> {
                 return Err(form.error(format!("`{name}` is given twice")));
             }
             flags.push((number, set));
+        }
+        if let Some(form) = forms.iter().find(is_keep) {
+            self.keep_flags(form, op, &mut flags)?;
         }
         Ok(flags)
     }

@@ -91,7 +91,7 @@ impl<'a> Side<'a> {
             let (builder, lane) = (&mut self.builder, self.variables[number]?);
             builder.effect(Action::RequireDefined, &[claim]);
             let value = Value::integer(lane, builder.push(Action::IsPoison, &[lane], Scalar::BOOL));
-            let holds = fact_holds(builder, fact, claim, &value, builder.ty(lane).width());
+            let holds = fact_holds(builder, fact, claim, &value, builder.ty(lane));
             builder.effect(Action::Require, &[holds]);
         }
         for guard in &self.rule.guards {

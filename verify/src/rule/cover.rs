@@ -33,7 +33,7 @@ pub fn covering_rule<'a>(
     others.into_iter().find(|general| {
         let pair = Pair { library, general, special: rule };
         let same_root = matches!((&general.left().kind, &rule.left().kind), (TermKind::Op { op: a, .. }, TermKind::Op { op: b, .. }) if a == b);
-        if !same_root || general.max_width() < rule.max_width() {
+        if !same_root || general.purpose() != rule.purpose() || general.max_width() < rule.max_width() {
             return false;
         }
         let start = Match { types: vec![None; general.type_variables().len()], variables: vec![None; general.variables().len()], conditions: Vec::new() };

@@ -6,6 +6,7 @@ mod cover;
 mod instance;
 mod masks;
 mod mend;
+mod reals;
 mod replay;
 mod sequence;
 #[cfg(test)]
@@ -34,6 +35,9 @@ type Stop = Verdict<Proof>;
 
 /// Proves one rule of `library`.
 pub fn prove(library: &Library, rule: &Rule, options: Options) -> Finding<Proof> {
+    if rule.is_over_reals() {
+        return Inquiry::new(options).conclude(reals::judge(library, rule));
+    }
     let may_be_equal = rule.keeps_all_variables() && !rule.is_directed(library);
     prove_at_best(library, rule, if may_be_equal { Relation::Equal } else { Relation::Refines }, options)
 }

@@ -43,6 +43,13 @@ impl Instance<'_> {
                 "the interpreter does not confirm the solver's counterexample".to_owned(),
             );
         };
+        let approximate = rule.terms().into_iter().find_map(|term| match term.kind {
+            TermKind::Op { op, .. } => Some(library.op(op)).filter(|op| op.is_approximate()),
+            _ => None,
+        });
+        if let Some(op) = approximate {
+            return Verdict::Unknown(format!("it does not follow from what is known of `{}`", op.name()));
+        }
         let ty = rule.left().sort.resolve(types);
         let [left, right] = [&run.left, &run.right].map(|side| show_outcome(side, ty));
         if let Some(flag) = self.rewrite_flag().filter(|_| run.right.undefined | run.right.value.poison == 0)

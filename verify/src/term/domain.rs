@@ -82,6 +82,10 @@ impl Domain for Terms {
         self.float_operation(operation, from, to, operands)
     }
 
+    fn approximation(&mut self, function: egret_rules::FloatPrimitive, format: Format, operands: &[Term]) -> Term {
+        self.unknown(&format!("{} at {format}", function.name()), super::plain(format.width()), operands)
+    }
+
     fn replace_nan(&mut self, format: Format, float: Term, nan: Term) -> Term {
         self.build(Op::ReplaceNan(format), &[float, nan], format.width())
     }
