@@ -42,7 +42,9 @@ pub use concrete::{Concrete, mask, signed};
 pub use evaluation::{Assignment, Evaluation};
 pub use expr::{Domain, Expr, ExprKind, Fact, Field, Input};
 pub use fingerprint::Fingerprint;
-pub use float::{Arithmetic, CHOICE_TYPE, FAST_MATH_FLAGS, FloatPrimitive, Format, REWRITE_FLAGS, Rounding};
+pub use float::{
+    Arithmetic, CHOICE_TYPE, Decision, FAST_MATH_FLAGS, FloatPrimitive, Format, REWRITE_FLAGS, Rounding,
+};
 pub use interpret::{Ending, Trace, interpret};
 pub use lanes::*;
 pub use library::Library;

@@ -191,7 +191,8 @@ impl OpDef {
 
     /// Whether its definition leaves most results to the C library, so that it cannot be folded.
     pub fn is_approximate(&self) -> bool {
-        self.value.any(&|part| matches!(part.kind, ExprKind::Float(primitive, _) if primitive.is_approximate()))
+        self.value
+            .any(&|part| matches!(part.kind, ExprKind::Float(primitive, _) if primitive.is_approximate()))
     }
 
     /// Whether the sign of a zero operand, or the bits of a NaN, can show in a result that is no float.

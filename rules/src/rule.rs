@@ -276,6 +276,10 @@ impl Rule {
     pub fn is_directed(&self, library: &Library) -> bool {
         let is_float_op =
             |term: &Term| matches!(term.kind, TermKind::Op { op, .. } if library.op(op).is_float_op());
-        self.purpose != Purpose::Rewrite || self.is_sequence() || self.has_floats() || self.left.any(&is_float_op) || self.right.any(&is_float_op)
+        self.purpose != Purpose::Rewrite
+            || self.is_sequence()
+            || self.has_floats()
+            || self.left.any(&is_float_op)
+            || self.right.any(&is_float_op)
     }
 }

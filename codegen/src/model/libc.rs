@@ -60,7 +60,11 @@ impl Handle {
     /// The names of the library's functions in the module of this function, which must have no bodies.
     pub(crate) fn library_declarations(self) -> FxHashSet<Vec<u8>> {
         let module = std::mem::ManuallyDrop::new(unsafe { Module::new(LLVMGetGlobalParent(self.0)) });
-        known_functions(&module).into_iter().filter(|it| it.blocks().next().is_none()).map(Handle::name).collect()
+        known_functions(&module)
+            .into_iter()
+            .filter(|it| it.blocks().next().is_none())
+            .map(Handle::name)
+            .collect()
     }
 }
 

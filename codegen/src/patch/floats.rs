@@ -69,13 +69,15 @@ impl Reader<'_> {
             let kind = *kind.get_or_insert_with(|| attribute_kind("nofpclass"));
             let mut excluded = 0;
             if position < parameters {
-                excluded = classes(unsafe { LLVMGetEnumAttributeAtIndex(function.0, position as u32 + 1, kind) });
+                excluded =
+                    classes(unsafe { LLVMGetEnumAttributeAtIndex(function.0, position as u32 + 1, kind) });
             } else if handle.is(LLVMIsACallInst) {
                 excluded = classes(unsafe { LLVMGetCallSiteEnumAttribute(handle.0, 0, kind) });
             }
             if handle.is(LLVMIsACallInst) || handle.is(LLVMIsAPHINode) {
                 let flags = u32::from(flags::fast_math(handle));
-                excluded |= EXCLUDED_BY_FLAGS.iter().filter(|it| flags & it.0 != 0).fold(0, |all, it| all | it.1);
+                excluded |=
+                    EXCLUDED_BY_FLAGS.iter().filter(|it| flags & it.0 != 0).fold(0, |all, it| all | it.1);
             }
             if excluded != 0 {
                 inst.promise().excluded_classes = excluded;

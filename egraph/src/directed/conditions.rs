@@ -63,7 +63,8 @@ fn outcomes(program: &Program, library: &Library, condition: ValueId) -> Option<
     let format = body[float].ty.scalar.format().filter(|_| only_tests(op.value()))?;
     body.operands(condition).all(|it| it == float || constant(it).is_some()).then_some(())?;
     let scalars: SmallVec<[Scalar; 4]> = body.operands(condition).map(|it| body[it].ty.scalar).collect();
-    let types = op.instantiate(&scalars, inst.ty.scalar).filter(|_| !op.sees_signs() || !op.has_float_choice())?;
+    let types =
+        op.instantiate(&scalars, inst.ty.scalar).filter(|_| !op.sees_signs() || !op.has_float_choice())?;
     let constants: SmallVec<[u128; 2]> =
         body.operands(condition).filter(|&it| body[it].ty == body[float].ty).filter_map(constant).collect();
     let mut by_truth = [0; 2];
@@ -80,9 +81,10 @@ fn only_tests(expr: &Expr) -> bool {
     use FloatPrimitive::*;
     let is_operand = |part: &Expr| matches!(part.kind, ExprKind::Input(egret_rules::Input::Variable(_)));
     match &expr.kind {
-        ExprKind::Float(IsNan | IsSignalling | IsInf | IsZero | IsSubnormal | SignBit | Less | Equal, parts) => {
-            parts.iter().all(is_operand)
-        }
+        ExprKind::Float(
+            IsNan | IsSignalling | IsInf | IsZero | IsSubnormal | SignBit | Less | Equal,
+            parts,
+        ) => parts.iter().all(is_operand),
         ExprKind::Apply(_, parts) => parts.iter().all(only_tests),
         ExprKind::Literal(_) => true,
         _ => is_operand(expr),

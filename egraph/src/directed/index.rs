@@ -1,6 +1,8 @@
 //! Files the directed rules, so that an instruction meets only those that could match it.
 
-use egret_rules::{InstKind, Library, OpId, ProvedRule, Purpose, Reference, StepKind, Term, TermKind, ValueId};
+use egret_rules::{
+    InstKind, Library, OpId, ProvedRule, Purpose, Reference, StepKind, Term, TermKind, ValueId,
+};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -76,8 +78,12 @@ impl<'a> Directed<'a> {
             let rule = directed.proved.rule();
             let kinds: SmallVec<[InstKind; 4]> = match op_of(rule.left()) {
                 _ if rule.purpose() != Purpose::Rewrite => continue,
-                Some(op) => seen_as.get(&op).map_or(&[op][..], |ops| ops).iter().map(|&it| InstKind::Op(it)).collect(),
-                None => directed.steps.last().and_then(|&(kind, _)| instruction_of(kind)).into_iter().collect(),
+                Some(op) => {
+                    seen_as.get(&op).map_or(&[op][..], |ops| ops).iter().map(|&it| InstKind::Op(it)).collect()
+                }
+                None => {
+                    directed.steps.last().and_then(|&(kind, _)| instruction_of(kind)).into_iter().collect()
+                }
             };
             kinds.into_iter().for_each(|kind| index.rewrites.entry(kind).or_default().push(position));
             index.has_rules_without_floats |= !rule.has_floats();
@@ -111,7 +117,11 @@ impl<'a> Directed<'a> {
     }
 
     /// The rewrites that may end at `last`, in their order.
-    pub(super) fn rewrites(&self, program: &Program, last: ValueId) -> impl Iterator<Item = &DirectedRule<'a>> {
+    pub(super) fn rewrites(
+        &self,
+        program: &Program,
+        last: ValueId,
+    ) -> impl Iterator<Item = &DirectedRule<'a>> {
         let inst = program.meaning(last);
         let positions = self.rewrites.get(&inst.kind);
         let guises = |&operand: &ValueId| match program.meaning(program.body.resolve(operand)).kind {

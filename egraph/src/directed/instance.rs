@@ -1,8 +1,8 @@
 //! Checks that a rule's proof covers a match: its types, its guards, its choices and its memory.
 
 use egret_rules::{
-    Concrete, Expr, ExprKind, Fact, Field, Flags, FloatPrimitive, Input, InstKind, Library, OpDef, Reference, Rule, Scalar, Sort, StepKind, Term,
-    Type, ValueId, mask,
+    Concrete, Expr, ExprKind, Fact, Field, Flags, FloatPrimitive, Input, InstKind, Library, OpDef, Reference,
+    Rule, Scalar, Sort, StepKind, Term, Type, ValueId, mask,
 };
 use smallvec::SmallVec;
 
@@ -31,11 +31,7 @@ pub(super) struct Instance<'a> {
 }
 
 impl<'a> Instance<'a> {
-    pub fn new(
-        scene: &'a Scene<'a>,
-        directed: &'a DirectedRule,
-        found: &'a Match,
-    ) -> Option<Self> {
+    pub fn new(scene: &'a Scene<'a>, directed: &'a DirectedRule, found: &'a Match) -> Option<Self> {
         let (program, library) = (scene.program, scene.library);
         let (rule, scope, references) =
             (directed.proved.rule(), directed.proved.proof().scope, &directed.references);
@@ -45,7 +41,9 @@ impl<'a> Instance<'a> {
         let mut positions: SmallVec<[usize; 4]> = found.steps.iter().flatten().copied().collect();
         positions.extend(positions.is_empty().then(|| program.read().len() - 1));
         positions.sort_unstable();
-        let count = |bound: &Bound| if let Bound::Lanes(it) = *bound { program.body[it].lanes().map(<[_]>::len) } else { None };
+        let count = |bound: &Bound| {
+            if let Bound::Lanes(it) = *bound { program.body[it].lanes().map(<[_]>::len) } else { None }
+        };
         let lanes = found.variables.iter().flatten().find_map(count).unwrap_or(1);
         let it = Self { program, found, rule, types, positions, scene, lanes, library, references };
         let applies = found.constants.iter().all(|&(expr, bits)| it.evaluate(expr) == Some(bits))
@@ -113,7 +111,9 @@ impl<'a> Instance<'a> {
         // A comparison tells neither one NaN from another nor the two zeros apart.
         let is_only_compared = |term: &Term| {
             let mut users = ops.iter().filter(|it| it.0.operands().iter().any(|it| std::ptr::eq(it, term)));
-            users.any(|&(_, user)| defined(user).is_some_and(|(op, inst)| is_comparison(op) && inst.ty.scalar == Scalar::BOOL))
+            users.any(|&(_, user)| {
+                defined(user).is_some_and(|(op, inst)| is_comparison(op) && inst.ty.scalar == Scalar::BOOL)
+            })
         };
         let chooses = |&&(term, value): &&(&Term, ValueId)| {
             defined(value).is_some_and(|(op, inst)| {
@@ -204,7 +204,8 @@ impl<'a> Instance<'a> {
         (0..self.lanes).map(move |lane| {
             let wide = self.evaluate_at(expr, &self.types, lane);
             let Some(narrow) = Scalar::with_narrow_index(&self.types) else { return Some(wide) };
-            let agree = wide & mask(expr.sort.resolve(&narrow).width()) == self.evaluate_at(expr, &narrow, lane);
+            let agree =
+                wide & mask(expr.sort.resolve(&narrow).width()) == self.evaluate_at(expr, &narrow, lane);
             agree.then_some(wide)
         })
     }

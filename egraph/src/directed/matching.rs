@@ -135,14 +135,19 @@ impl<'a> Search<'_, 'a> {
             match (&term.kind, inst.kind) {
                 (TermKind::Variable(number), _) => found.bind(*number, Bound::Value(value))?,
                 (TermKind::Poison, InstKind::Poison) | (TermKind::Constant(_), InstKind::Null) => {}
-                (TermKind::Constant(_), InstKind::Constant(bits)) => found.fit_constant(term, Bound::Bits(bits))?,
+                (TermKind::Constant(_), InstKind::Constant(bits)) => {
+                    found.fit_constant(term, Bound::Bits(bits))?
+                }
                 (TermKind::Constant(_), _) if program.body[value].lanes().is_some() => {
                     found.fit_constant(term, Bound::Lanes(value))?
                 }
                 (&TermKind::Op { op, .. }, _) => {
                     let mut views = self.scene.views(value, op, self.depth);
                     if self.scene.library.op(op).is_commutative() {
-                        let swapped = |view: View| View { operands: view.operands.iter().rev().copied().collect(), ..view };
+                        let swapped = |view: View| View {
+                            operands: view.operands.iter().rev().copied().collect(),
+                            ..view
+                        };
                         views.extend(views.clone().into_iter().map(swapped));
                     }
                     let (first, others) = views.split_first()?;

@@ -76,9 +76,10 @@ impl<'a> Rewriter<'a> {
             conditions.block = block;
             while let Some(value) = program.advance() {
                 if let Some(constant) = self.fold(&program, value) {
+                    stats.note(value, "fold-float-constants");
                     Plan::folding(&program, value, constant).commit(&mut program);
                     self.rewrites += 1;
-                } else                 if let Some((rule, plan)) = self.find(&program, &conditions, value, stats) {
+                } else if let Some((rule, plan)) = self.find(&program, &conditions, value, stats) {
                     let mut history = self.history.get(&value).cloned().unwrap_or_default();
                     if !history.contains(&rule) {
                         history.push(rule);
@@ -102,21 +103,29 @@ impl<'a> Rewriter<'a> {
     fn fold(&self, program: &Program, value: ValueId) -> Option<Inst> {
         let inst = program.meaning(value);
         let InstKind::Op(op) = inst.kind else { return None };
-        let op = Some(self.strategy.library.op(op)).filter(|op| op.is_float_op() && !program.body.has_float_modes)?;
+        let op = Some(self.strategy.library.op(op))
+            .filter(|op| op.is_float_op() && !program.body.has_float_modes)?;
         let operands: SmallVec<[&Inst; 3]> =
             inst.operands.iter().map(|&it| &program.body[program.body.resolve(it)]).collect();
         fold::fold(op, inst, &operands)
     }
 
     /// The first rule that applies with `last` as the end of its left side.
-    fn find(&self, program: &Program, conditions: &Conditions, last: ValueId, stats: &mut Stats) -> Option<(usize, Plan)> {
+    fn find(
+        &self,
+        program: &Program,
+        conditions: &Conditions,
+        last: ValueId,
+        stats: &mut Stats,
+    ) -> Option<(usize, Plan)> {
         let (library, analyses, rules) = (self.strategy.library, self.analyses, self.rules);
         let scene = Scene { program, library, analyses, rules, conditions, known_views: Default::default() };
         rules.rewrites(program, last).take_while(|_| self.rewrites < self.limit).find_map(|rule| {
             let plan = matching::search(&scene, rule, last, index::VIEW_DEPTH, &mut |found| {
                 stats.matches += 1;
                 let plan = Plan::new(&Instance::new(&scene, rule, found)?, self.strategy)?;
-                let is_repeat = || self.history.get(&last).is_some_and(|history| history.contains(&rule.number));
+                let is_repeat =
+                    || self.history.get(&last).is_some_and(|history| history.contains(&rule.number));
                 (plan.saving > 0.0 || plan.saving == 0.0 && !is_repeat()).then_some(plan)
             });
             Some((rule.number, plan?))

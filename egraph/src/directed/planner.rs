@@ -5,7 +5,9 @@
 //! a loaded name again they come as early as their operands allow, since the program may use that
 //! name between the steps. The others take the place of the last.
 
-use egret_rules::{FAST_MATH_FLAGS, Flags, Inst, InstKind, OpDef, OpId, Scalar, StepKind, Term, TermKind, Type, ValueId};
+use egret_rules::{
+    FAST_MATH_FLAGS, Flags, Inst, InstKind, OpDef, OpId, Scalar, StepKind, Term, TermKind, Type, ValueId,
+};
 use smallvec::SmallVec;
 
 use super::index::DirectedRule;
@@ -55,9 +57,7 @@ fn inherited_flags(instance: &Instance, strategy: Strategy) -> Flags {
         Some(inst.flags >> first_fast_math_flag(library.op(op))?)
     };
     let common = instance.found.ops.iter().filter_map(flags_of).reduce(|a, b| a & b).unwrap_or(0);
-    let may_hide_infinity = |term: &Term| {
-        matches!(term.kind, TermKind::Op { op, .. } if library.op(op).sees_signs() || library.op(op).is_approximate())
-    };
+    let may_hide_infinity = |term: &Term| matches!(term.kind, TermKind::Op { op, .. } if library.op(op).sees_signs() || library.op(op).is_approximate());
     match rule.is_over_reals() {
         true if common & NNAN != 0 && !rule.right().any(&may_hide_infinity) => common,
         true => common & !NINF,
@@ -161,7 +161,8 @@ impl Planner<'_> {
                 Some(self.plan.constant(fold::constant(ty, lanes.into_iter().map(Some))))
             }
             TermKind::Op { op, flags, operands } => {
-                let inherited = first_fast_math_flag(self.strategy.library.op(*op)).map(|it| self.inherited << it);
+                let inherited =
+                    first_fast_math_flag(self.strategy.library.op(*op)).map(|it| self.inherited << it);
                 let mut inst = Inst::new(InstKind::Op(*op), ty, []);
                 inst.flags = instance.flags(flags)? | inherited.unwrap_or(0);
                 let types: SmallVec<[Type; 3]> = operands.iter().map(|it| instance.ty(it.sort)).collect();
@@ -214,7 +215,13 @@ impl Planner<'_> {
     }
 
     /// The right side of `spelling`, if its left side is `inst` on these operands.
-    fn spelt(&mut self, spelling: &DirectedRule, inst: &Inst, operands: &[Operand], types: &[Type]) -> Option<Operand> {
+    fn spelt(
+        &mut self,
+        spelling: &DirectedRule,
+        inst: &Inst,
+        operands: &[Operand],
+        types: &[Type],
+    ) -> Option<Operand> {
         let (rule, mut found) = (spelling.proved.rule(), Match::new(spelling));
         let mut names = vec![None; rule.variables().len()];
         (self.depth < SPELLING_DEPTH && found.fit_type(rule.left(), inst.ty)).then_some(())?;

@@ -18,8 +18,9 @@ pub const REWRITE_FLAGS: [&str; 4] = ["reassoc", "arcp", "contract", "afn"];
 pub const CHOICE_TYPE: Scalar = Scalar::Int(20);
 
 /// One bit of that word. With all clear, the result is IEEE 754's and a NaN is [`Format::nan`].
-#[derive(Clone, Copy)]
-pub(crate) enum Decision {
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Decision {
     /// `either` takes its second operand.
     Second,
     /// A NaN result is negative.
@@ -34,22 +35,28 @@ pub(crate) enum Decision {
     FlipsOperand(usize),
 }
 
+impl Decision {
+    /// Which bit it is.
+    pub fn position(self) -> usize {
+        match self {
+            Self::Second => 0,
+            Self::NegativeNan => 1,
+            Self::StaysSignalling => 2,
+            Self::FlipsResult => 3,
+            Self::PayloadOf(operand) => 4 + 2 * operand,
+            Self::FlipsOperand(operand) => 5 + 2 * operand,
+        }
+    }
+}
+
 /// The decisions of one execution.
 pub(crate) struct Freedom<B>(pub Option<B>);
 
 impl<B: Clone> Freedom<B> {
     pub fn decides<D: Domain<Bits = B>>(&self, domain: &mut D, decision: Decision) -> B {
         let Some(word) = self.0.clone() else { return domain.constant(1, 0) };
-        let position = match decision {
-            Decision::Second => 0,
-            Decision::NegativeNan => 1,
-            Decision::StaysSignalling => 2,
-            Decision::FlipsResult => 3,
-            Decision::PayloadOf(operand) => 4 + 2 * operand,
-            Decision::FlipsOperand(operand) => 5 + 2 * operand,
-        };
         let width = CHOICE_TYPE.width();
-        let amount = domain.constant(width, position as u128);
+        let amount = domain.constant(width, decision.position() as u128);
         let shifted = domain.apply(Lshr, width, width, &[word, amount]);
         domain.apply(Zext, width, 1, &[shifted])
     }

@@ -157,7 +157,16 @@ impl FloatPrimitive {
                 domain.logic(Primitive::And, &inside)
             }
             Self::Bitcast | Self::FromSigned | Self::FromUnsigned => unreachable!("handled above"),
-            Self::Sin | Self::Cos | Self::Tan | Self::Exp | Self::Exp2 | Self::Exp10 | Self::Log | Self::Log2 | Self::Log10 | Self::Pow => floats.0.approximation(self, floats.1, operands),
+            Self::Sin
+            | Self::Cos
+            | Self::Tan
+            | Self::Exp
+            | Self::Exp2
+            | Self::Exp10
+            | Self::Log
+            | Self::Log2
+            | Self::Log10
+            | Self::Pow => floats.0.approximation(self, floats.1, operands),
         }
     }
 }

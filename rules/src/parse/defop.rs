@@ -13,7 +13,8 @@ use crate::rule::{Variable, VariableKind};
 
 const MAX_OPERANDS: usize = 8;
 const MAX_FLAGS: usize = 8;
-const KEYS: [&str; 9] = [":flags", ":traits", ":where", ":latency", ":value", ":poison", ":undefined", ":ideal", ":immediate"];
+const KEYS: [&str; 9] =
+    [":flags", ":traits", ":where", ":latency", ":value", ":poison", ":undefined", ":ideal", ":immediate"];
 
 pub(super) fn define(library: &mut Library, form: &Sexp, items: &[Sexp]) -> Result<()> {
     let shape = || form.error("expected `(defop name ((operand type) …) -> type :value expression …)`");
@@ -99,7 +100,13 @@ fn check(
     }
     slots.check_determined()?;
     op.operands.iter_mut().chain([&mut op.result]).for_each(|sort| *sort = slots.settle(*sort));
-    let exprs = [Some(&mut op.value), op.constraint.as_mut(), op.poison.as_mut(), op.undefined.as_mut(), op.ideal.as_mut()];
+    let exprs = [
+        Some(&mut op.value),
+        op.constraint.as_mut(),
+        op.poison.as_mut(),
+        op.undefined.as_mut(),
+        op.ideal.as_mut(),
+    ];
     exprs.into_iter().flatten().for_each(|expr| expr.map_sorts(&mut |sort| slots.settle(sort)));
     op.type_variables = slots.variables;
     for name in names(":traits")? {

@@ -20,7 +20,8 @@ impl Sides<'_> {
         if !self.on_left && self.kept.is_none() {
             return Err(at.error("no op on the left has `:keep`"));
         }
-        let (first, mut kept) = (op.flags.len() - FAST_MATH_FLAGS.len(), self.kept.take().unwrap_or_default());
+        let (first, mut kept) =
+            (op.flags.len() - FAST_MATH_FLAGS.len(), self.kept.take().unwrap_or_default());
         for (settings, number) in kept.iter_mut().zip(first..) {
             let mentioned = flags.iter().find(|(flag, _)| *flag == number).map(|(_, set)| set.clone());
             match (self.on_left, mentioned) {

@@ -20,7 +20,9 @@ impl Checker<'_> {
             FloatSignature::Approximate(_) if self.context == Context::Rule => {
                 return Err(form.error(format!("only a definition may use `{}`", primitive.name())));
             }
-            FloatSignature::Closed(count) | FloatSignature::Approximate(count) => (count, Kinds::FLOAT, Some(Kinds::FLOAT)),
+            FloatSignature::Closed(count) | FloatSignature::Approximate(count) => {
+                (count, Kinds::FLOAT, Some(Kinds::FLOAT))
+            }
             FloatSignature::Test(count) => (count, Kinds::FLOAT, None),
             FloatSignature::Conversion => (1, Kinds::FLOAT, Some(Kinds::FLOAT)),
             FloatSignature::FromInteger => (1, Kinds::INTEGER, Some(Kinds::FLOAT)),

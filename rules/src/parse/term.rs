@@ -42,7 +42,15 @@ pub(super) fn read(number: usize, sort: Sort) -> Expr {
 
 impl<'a> Sides<'a> {
     pub fn new(checker: Checker<'a>, is_sequence: bool) -> Self {
-        Self { checker, on_left: true, is_sequence, unbound: Vec::new(), kept: None, terms: 0, computed: Vec::new() }
+        Self {
+            checker,
+            on_left: true,
+            is_sequence,
+            unbound: Vec::new(),
+            kept: None,
+            terms: 0,
+            computed: Vec::new(),
+        }
     }
 
     pub fn turn_right(&mut self) {

@@ -57,8 +57,11 @@ impl Instance<'_> {
         let unknowns = self.unknowns(terms);
         let evaluation = self.rule.evaluate(self.library, terms, self.types, &unknowns)?;
         let goals = self.goals(terms, question, &evaluation);
-        let choices =
-            if question == Question::Violation { self.float_choices(terms, &unknowns) } else { Vec::new() };
+        let choices = if question == Question::Violation {
+            self.float_choices(terms, &unknowns, &evaluation)
+        } else {
+            Vec::new()
+        };
         Some(Problem { goals, choices, probes: Vec::new() })
     }
 
@@ -100,7 +103,12 @@ impl Instance<'_> {
 
     /// A rule replaces the float ops of its left side, so it may settle what they leave open. What a
     /// `freeze` chooses it may not, since other users see that too.
-    fn float_choices(&self, terms: &mut Terms, unknowns: &Assignment<Term>) -> Vec<Choice> {
+    fn float_choices(
+        &self,
+        terms: &mut Terms,
+        unknowns: &Assignment<Term>,
+        evaluation: &Evaluation<Term>,
+    ) -> Vec<Choice> {
         let (all, first_right) = (self.rule.terms(), self.rule.left().postorder().len());
         let float_op = |((position, _), value): ((usize, Sort), &Value<Term>)| match all[position].kind {
             TermKind::Op { op, .. } if self.library.op(op).has_float_choice() => {
@@ -113,6 +121,13 @@ impl Instance<'_> {
         let zero = terms.int(CHOICE_TYPE.width(), 0);
         let guess =
             |op| right.iter().rfind(|choice| choice.1 == op).or(right.last()).map_or(zero, |choice| choice.2);
-        left.into_iter().map(|(_, op, unknown)| Choice { unknown, guess: guess(op) }).collect()
+        let mut choices: Vec<_> = left
+            .into_iter()
+            .map(|(position, op, unknown)| (position, Choice { unknown, guess: guess(op) }))
+            .collect();
+        if !choices.is_empty() {
+            self.aim(terms, unknowns, evaluation, &mut choices);
+        }
+        choices.into_iter().map(|(_, choice)| choice).collect()
     }
 }

@@ -9,6 +9,7 @@ mod mend;
 mod reals;
 mod replay;
 mod sequence;
+mod strategy;
 #[cfg(test)]
 mod tests;
 

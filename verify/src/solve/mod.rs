@@ -8,6 +8,7 @@ mod choices;
 mod circuit;
 mod diagram;
 mod integers;
+mod laws;
 mod readable;
 mod reduce;
 mod sample;
@@ -190,7 +191,8 @@ impl Solver {
         for &goal in &problem.goals {
             let mut removed = Removed::default();
             let goal = reduce::propagate(terms, goal, &mut removed);
-            let weaker = weaken::forget_hard_ops(terms, goal);
+            let informed = laws::with_laws(terms, goal);
+            let weaker = weaken::forget_hard_ops(terms, informed);
             let weaker = reduce::without_functions(terms, weaker, &mut Removed::default());
             let answer = diagram::decide(terms, weaker, steps);
             match answer {

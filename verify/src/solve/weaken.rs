@@ -1,7 +1,7 @@
 //! Forgets what the hard parts of a goal mean. If even so it cannot hold, it cannot hold.
 
 use egret_rules::Primitive::*;
-use egret_rules::{Arithmetic, Domain, Format};
+use egret_rules::{Arithmetic, Domain, Format, Scalar};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::term::{Op, Term, Terms, plain};
@@ -53,14 +53,18 @@ pub(super) fn forget_hard_ops(terms: &mut Terms, goal: Term) -> Term {
         let mut arguments = operands.to_vec();
         if matches!(
             op,
-            Op::Primitive(Mul | UmulOverflows | SmulOverflows)
-                | Op::Arithmetic(Arithmetic::Add | Arithmetic::Mul, ..)
+            Op::Primitive(Mul | UmulOverflows | SmulOverflows) | Op::Arithmetic(Arithmetic::Mul, ..)
         ) {
             let (a, b) = (operands[0], operands[1]);
             let in_order = terms.binary(Ult, a, b);
             arguments = vec![terms.ite(in_order, a, b), terms.ite(in_order, b, a)];
         }
-        let result = terms.apply_symbol(function, &arguments);
+        let result = match op {
+            Op::Arithmetic(Arithmetic::Add, Scalar::Float(format), _) => {
+                sum(terms, format, operands, |terms, pair| terms.apply_symbol(function, pair))
+            }
+            _ => terms.apply_symbol(function, &arguments),
+        };
         match op {
             Op::Primitive(primitive) => facts.extend(integer_facts(terms, primitive, operands, result)),
             Op::Arithmetic(operation, from, to) => {
@@ -74,6 +78,26 @@ pub(super) fn forget_hard_ops(terms: &mut Terms, goal: Term) -> Term {
     });
     facts.push(rebuilt[&goal]);
     terms.all(facts)
+}
+
+/// A sum of floats by way of one whose first operand is positive and the larger, so that `add` is
+/// asked the same for either order and for the negated operands.
+fn sum(
+    terms: &mut Terms,
+    format: Format,
+    operands: &[Term],
+    add: impl FnOnce(&mut Terms, &[Term]) -> Term,
+) -> Term {
+    let (a, b) = (operands[0], operands[1]);
+    let sizes = [a, b].map(|float| terms.magnitude(format, float));
+    let (in_order, cancel) = (terms.binary(Ult, sizes[1], sizes[0]), terms.equal(sizes[0], sizes[1]));
+    let (large, small) = (terms.ite(in_order, a, b), terms.ite(in_order, b, a));
+    let sign = terms.with(And, large, format.sign() as i128);
+    let pair = [large, small].map(|float| terms.binary(Xor, float, sign));
+    let (size, signs_differ) = (add(terms, &pair), terms.is_negative(pair[1]));
+    let unsigned = [terms.and(cancel, signs_differ), terms.is_nan(format, size)];
+    let (has_no_sign, signed) = (terms.any(unsigned), terms.binary(Xor, size, sign));
+    terms.ite(has_no_sign, size, signed)
 }
 
 fn integer_facts(
@@ -156,13 +180,32 @@ fn float_facts(
     let mut cases = vec![(invalid, is_nan), (is_nan, is_plain_nan)];
     let (keeps_sign, is_infinite, is_zero) =
         (terms.equal(is_negative, signs[0]), is(terms, to, result, to.infinity()), is(terms, to, result, 0));
+    let (one, sizes) = (from.encode(1.0), [a, b].map(|float| terms.magnitude(from, float)));
+    let same_size = terms.equal(sizes[0], sizes[1]);
+    let by_one = |terms: &mut Terms, factor: usize| {
+        let size = terms.magnitude(to, result);
+        (terms.with(Eq, sizes[factor], one as i128), terms.equal(size, sizes[1 - factor]))
+    };
     let when_number = match operation {
-        Arithmetic::Fma => vec![],
+        Arithmetic::Fma => {
+            let (addend, vanishes) = (operands[2], terms.any(zero));
+            let is_idle = is(terms, from, addend, 0);
+            let (stays, is_zero_sum) = (terms.unless(vanishes, is_idle), terms.and(vanishes, is_idle));
+            vec![(stays, terms.equal(result, addend)), (is_zero_sum, is_zero)]
+        }
         Arithmetic::Add => {
             let (same_sign, either) = (terms.not(signs_differ), terms.any(infinite));
             let only_first = terms.unless(zero[1], zero[0]);
             let only_second = terms.unless(zero[0], zero[1]);
+            let (cancel, both_zero) = (terms.and(same_size, signs_differ), terms.all(zero));
+            let (vanishes, first_is_larger) =
+                (terms.or(cancel, both_zero), terms.binary(Ult, sizes[1], sizes[0]));
+            let second_is_larger = terms.binary(Ult, sizes[0], sizes[1]);
             vec![
+                (Term::TRUE, terms.equal(is_zero, vanishes)),
+                (cancel, terms.not(is_negative)),
+                (first_is_larger, keeps_sign),
+                (second_is_larger, terms.equal(is_negative, signs[1])),
                 (same_sign, keeps_sign),
                 (either, is_infinite),
                 (only_first, terms.equal(result, a)),
@@ -172,17 +215,30 @@ fn float_facts(
         Arithmetic::Mul => vec![
             (Term::TRUE, terms.equal(is_negative, signs_differ)),
             (terms.any(zero), is_zero),
+            by_one(terms, 0),
+            by_one(terms, 1),
             (terms.any(infinite), is_infinite),
         ],
         Arithmetic::Div => vec![
             (Term::TRUE, terms.equal(is_negative, signs_differ)),
             (terms.or(zero[0], infinite[1]), is_zero),
+            (same_size, is(terms, to, result, one)),
+            by_one(terms, 1),
             (terms.or(infinite[0], zero[1]), is_infinite),
         ],
+        Arithmetic::Convert if from.width() < to.width() => {
+            vec![
+                (Term::TRUE, keeps_sign),
+                (Term::TRUE, terms.equal(zero[0], is_zero)),
+                (Term::TRUE, terms.equal(infinite[0], is_infinite)),
+            ]
+        }
         _ => vec![(Term::TRUE, keeps_sign), (zero[0], is_zero), (infinite[0], is_infinite)],
     };
     cases.extend(when_number.into_iter().map(|(when, then)| (terms.and(is_number, when), then)));
-    cases.extend((operation != Arithmetic::Fma).then_some((is_nan, invalid)));
+    // A product may also be infinite, and meet the other infinity.
+    let may_cancel = if operation == Arithmetic::Fma { terms.any(infinite) } else { Term::FALSE };
+    cases.push((is_nan, terms.or(invalid, may_cancel)));
     cases.into_iter().map(|(when, then)| terms.implies(when, then)).collect()
 }
 

@@ -82,7 +82,12 @@ impl Domain for Terms {
         self.float_operation(operation, from, to, operands)
     }
 
-    fn approximation(&mut self, function: egret_rules::FloatPrimitive, format: Format, operands: &[Term]) -> Term {
+    fn approximation(
+        &mut self,
+        function: egret_rules::FloatPrimitive,
+        format: Format,
+        operands: &[Term],
+    ) -> Term {
         self.unknown(&format!("{} at {format}", function.name()), super::plain(format.width()), operands)
     }
 

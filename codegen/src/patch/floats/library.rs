@@ -5,7 +5,9 @@
 
 use egret_rules::{Flags, Format, Inst, InstKind, Scalar, Type};
 use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMCallConv, LLVMFastMathNoSignedZeros, LLVMOpcode, LLVMTailCallKind};
+use inkwell::llvm_sys::{
+    LLVMAttributeFunctionIndex, LLVMCallConv, LLVMFastMathNoSignedZeros, LLVMOpcode, LLVMTailCallKind,
+};
 
 use super::attribute_kind;
 use crate::handle::Handle;
@@ -22,7 +24,9 @@ fn math_function(name: &str) -> Option<(&str, bool)> {
         "fmin" => ("minnum", false),
         "fmax" => ("maxnum", false),
         "fmod" => ("frem", true),
-        "sqrt" | "sin" | "cos" | "tan" | "exp" | "exp2" | "exp10" | "log" | "log2" | "log10" | "pow" => (name, true),
+        "sqrt" | "sin" | "cos" | "tan" | "exp" | "exp2" | "exp10" | "log" | "log2" | "log10" | "pow" => {
+            (name, true)
+        }
         _ => return None,
     })
 }
@@ -58,7 +62,8 @@ impl Reader<'_> {
                 || self.cannot_fail(op, call, &operands);
             // C leaves the order of the two zeros open.
             let open = if op.ends_with("num") { LLVMFastMathNoSignedZeros as Flags } else { 0 };
-            let op = self.fast_math_op(op, flags::fast_math(call) | open, ty, &operands).filter(|_| is_quiet)?;
+            let op =
+                self.fast_math_op(op, flags::fast_math(call) | open, ty, &operands).filter(|_| is_quiet)?;
             self.add(op, None)
         } else {
             let result = integer_function(&name, constants::integer(call.operand(0))?)?;
@@ -72,7 +77,8 @@ impl Reader<'_> {
     /// Whether the call means what the C standard says. In a function of that library it may not,
     /// since what replaces it could come to call that very function.
     fn is_the_librarys(&self, call: Handle, callee: Handle, name: &str) -> bool {
-        let (caller, index) = (Handle(unsafe { LLVMGetBasicBlockParent(call.block().0) }), LLVMAttributeFunctionIndex);
+        let (caller, index) =
+            (Handle(unsafe { LLVMGetBasicBlockParent(call.block().0) }), LLVMAttributeFunctionIndex);
         let is_marked = |attribute: &str| unsafe {
             let kind = attribute_kind(attribute);
             !LLVMGetCallSiteEnumAttribute(call.0, index, kind).is_null()
@@ -83,7 +89,8 @@ impl Reader<'_> {
         };
         let is_plain = unsafe {
             LLVMGlobalGetValueType(callee.0) == LLVMGetCalledFunctionType(call.0)
-                && [LLVMGetInstructionCallConv(call.0), LLVMGetFunctionCallConv(callee.0)] == [LLVMCallConv::LLVMCCallConv as u32; 2]
+                && [LLVMGetInstructionCallConv(call.0), LLVMGetFunctionCallConv(callee.0)]
+                    == [LLVMCallConv::LLVMCCallConv as u32; 2]
                 && LLVMGetNumOperandBundles(call.0) == 0
                 && LLVMGetTailCallKind(call.0) != LLVMTailCallKind::LLVMTailCallKindMustTail
         };
@@ -92,14 +99,20 @@ impl Reader<'_> {
             && !["nobuiltin", "strictfp"].into_iter().any(is_marked)
             && !["no-builtins", &format!("no-builtin-{name}")].into_iter().any(caller_has)
             && math_op(&String::from_utf8_lossy(&caller.name())).is_none()
-            && self.ops.library_functions.get_or_init(|| caller.library_declarations()).contains(name.as_bytes())
+            && self
+                .ops
+                .library_functions
+                .get_or_init(|| caller.library_declarations())
+                .contains(name.as_bytes())
     }
 
     /// Whether its operands show that the result is exact, or the root of a square.
     fn cannot_fail(&self, op: &str, call: Handle, operands: &[egret_rules::ValueId]) -> bool {
         let is = |position: usize, numbers: &[f64]| {
             let inst = operands.get(position).map(|&it| &self.body[it]);
-            let equals = |format: Format, kind| numbers.iter().any(|&it| kind == InstKind::Constant(format.encode(it)));
+            let equals = |format: Format, kind| {
+                numbers.iter().any(|&it| kind == InstKind::Constant(format.encode(it)))
+            };
             inst.is_some_and(|inst| inst.ty.scalar.format().is_some_and(|format| equals(format, inst.kind)))
         };
         let first = call.operand(0);

@@ -9,7 +9,8 @@ use super::{ALL, class_of, ends};
 /// The result of one execution is among the classes found for any sets that hold its operands.
 fn check(op: &OpDef, scalars: &[Scalar], result: Format, bits: &[u128], random: &mut Rng) {
     let Some(types) = op.instantiate(scalars, Scalar::Float(result)) else { return };
-    let flags: Flags = if random.bool() { 0 } else { random.u16(..) & mask(op.flags().len() as u32) as Flags };
+    let flags: Flags =
+        if random.bool() { 0 } else { random.u16(..) & mask(op.flags().len() as u32) as Flags };
     let flag_bits: Vec<u128> = (0..op.flags().len()).map(|bit| (flags >> bit & 1).into()).collect();
     let values: Vec<_> = bits.iter().map(|&it| Value::integer(it, 0)).collect();
     let choice = Value::integer(random.u128(..) & mask(CHOICE_TYPE.width()), 0);
@@ -43,7 +44,11 @@ fn corners(scalar: Scalar) -> Vec<u128> {
 fn ops_of_one_operand_at_every_half() {
     let (library, mut random) = (egret_dialects::definitions(), Rng::with_seed(1));
     for (_, op) in library.ops().filter(|(_, op)| op.arity() == 1 && op.is_float_op()) {
-        for (from, to) in [(Scalar::Float(Format::Half), Format::Half), (Scalar::Float(Format::Half), Format::Single), (Scalar::Int(16), Format::Half)] {
+        for (from, to) in [
+            (Scalar::Float(Format::Half), Format::Half),
+            (Scalar::Float(Format::Half), Format::Single),
+            (Scalar::Int(16), Format::Half),
+        ] {
             if op.instantiate(&[from], Scalar::Float(to)).is_some() {
                 (0..=0xffff).for_each(|bits| check(op, &[from], to, &[bits], &mut random));
             }

@@ -30,7 +30,8 @@ fn with_either_sign(classes: Classes) -> Classes {
 }
 
 pub(super) fn of_op(op: &OpDef, flags: Flags, operands: &[Operand], format: Format) -> Classes {
-    let is_set = |name| flags & op.fast_math_flags() != 0 && flags & op.fast_math_flags() & op.flag(name) != 0;
+    let is_set =
+        |name| flags & op.fast_math_flags() != 0 && flags & op.fast_math_flags() & op.flag(name) != 0;
     let (allowed, nsz) = (!(when(is_set("nnan"), NAN) | when(is_set("ninf"), INFINITE)), is_set("nsz"));
     let loosened = |classes: Classes| classes & allowed | when(nsz && has(classes, ZERO), ZERO);
     let operands: SmallVec<[Operand; 3]> =
@@ -51,18 +52,25 @@ fn of_expr(expr: &Expr, operands: &[Operand], format: Format, whole: &Expr) -> C
         ExprKind::Input(Input::Variable(number)) => operands[*number].classes,
         _ if expr.sort != whole.sort => ALL,
         ExprKind::Decimal(bits) => class_of(format, format.encode(f64::from_bits(*bits))),
-        ExprKind::Apply(Primitive::Ite, parts) => [true, false].into_iter().zip(&parts[1..]).fold(0, |all, (truth, part)| {
-            all | assuming(&parts[0], truth, operands).map_or(0, |narrowed| of_expr(part, &narrowed, format, whole))
-        }),
+        ExprKind::Apply(Primitive::Ite, parts) => {
+            [true, false].into_iter().zip(&parts[1..]).fold(0, |all, (truth, part)| {
+                all | assuming(&parts[0], truth, operands)
+                    .map_or(0, |narrowed| of_expr(part, &narrowed, format, whole))
+            })
+        }
         ExprKind::Float(primitive, parts) => {
             let [first, last] = [&parts[0], &parts[parts.len() - 1]];
             let [from, other] = [first, last].map(|part| operand(part, operands).map(|it| it.1));
             let is_same = from.zip(other).is_some_and(|(a, b)| a.identity == b.identity);
             match (primitive, from.map(|it| it.scalar)) {
-                (FloatPrimitive::FromSigned, Some(from)) => from_integer(from, format) | negated(from_integer(from, format)) & !ZERO,
+                (FloatPrimitive::FromSigned, Some(from)) => {
+                    from_integer(from, format) | negated(from_integer(from, format)) & !ZERO
+                }
                 (FloatPrimitive::FromUnsigned, Some(from)) => from_integer(from, format),
                 (FloatPrimitive::Convert, Some(Scalar::Float(from))) => converted(of(first), from, format),
-                (FloatPrimitive::Mul, _) if is_same => product(of(first), of(first)) & POSITIVE | of(first) & NAN,
+                (FloatPrimitive::Mul, _) if is_same => {
+                    product(of(first), of(first)) & POSITIVE | of(first) & NAN
+                }
                 _ if parts.len() == 1 => unary(*primitive, of(first)),
                 _ if parts.len() == 2 => binary(*primitive, of(first), of(last)),
                 _ => ALL,
@@ -140,11 +148,22 @@ fn binary(primitive: FloatPrimitive, a: Classes, b: Classes) -> Classes {
         Add => sum(a, b),
         Sub => sum(a, negated(b)),
         Mul => product(a, b),
-        Div => product(a, keeping_signs(b, |it| {
-            when(has(it, ZERO), INFINITE) | when(has(it, INFINITE), ZERO) | when(has(it, SUBNORMAL | NORMAL), NORMAL)
-        })),
-        Rem => nan | when(has(a, INFINITE) || has(b, ZERO), NAN) | keeping_signs(a, |it| when(it != 0, !INFINITE)),
-        Copysign => with_either_sign(a) & (NAN | when(has(b, NAN | NEGATIVE), NEGATIVE) | when(has(b, NAN | POSITIVE), POSITIVE)),
+        Div => product(
+            a,
+            keeping_signs(b, |it| {
+                when(has(it, ZERO), INFINITE)
+                    | when(has(it, INFINITE), ZERO)
+                    | when(has(it, SUBNORMAL | NORMAL), NORMAL)
+            }),
+        ),
+        Rem => {
+            nan | when(has(a, INFINITE) || has(b, ZERO), NAN)
+                | keeping_signs(a, |it| when(it != 0, !INFINITE))
+        }
+        Copysign => {
+            with_either_sign(a)
+                & (NAN | when(has(b, NAN | NEGATIVE), NEGATIVE) | when(has(b, NAN | POSITIVE), POSITIVE))
+        }
         Min => nan | least(a & !NAN, b & !NAN),
         Max => nan | negated(least(negated(a & !NAN), negated(b & !NAN))),
         _ => ALL,
@@ -159,14 +178,19 @@ fn least(a: Classes, b: Classes) -> Classes {
 
 fn sum(a: Classes, b: Classes) -> Classes {
     let nan = when(has(a | b, NAN) || has(a & INFINITE, negated(b)), NAN);
-    let overflows = when(has(a & b & NORMAL, NEGATIVE), NEGATIVE) | when(has(a & b & NORMAL, POSITIVE), POSITIVE);
+    let overflows =
+        when(has(a & b & NORMAL, NEGATIVE), NEGATIVE) | when(has(a & b & NORMAL, POSITIVE), POSITIVE);
     let signs = when(has(a | b, NEGATIVE & !ZERO), NEGATIVE) | when(has(a | b, POSITIVE & !ZERO), POSITIVE);
     let cancels = has(a, negated(b) & !INFINITE & !NAN);
-    nan | (a | b | overflows) & INFINITE | signs & (NORMAL | SUBNORMAL) | a & b & ZERO | when(cancels, ZERO & POSITIVE)
+    nan | (a | b | overflows) & INFINITE
+        | signs & (NORMAL | SUBNORMAL)
+        | a & b & ZERO
+        | when(cancels, ZERO & POSITIVE)
 }
 
 fn product(a: Classes, b: Classes) -> Classes {
-    let meet = |ours: Classes, theirs: Classes| has(a, ours) && has(b, theirs) || has(a, theirs) && has(b, ours);
+    let meet =
+        |ours: Classes, theirs: Classes| has(a, ours) && has(b, theirs) || has(a, theirs) && has(b, ours);
     let finite = NORMAL | SUBNORMAL;
     let sizes = when(meet(finite, finite), !NAN)
         | when(meet(ZERO, ZERO | finite), ZERO)

@@ -32,7 +32,8 @@ pub(super) fn judge(library: &Library, rule: &Rule) -> Verdict<Proof> {
     }
     let mut scope = Scope::default();
     let is_wanted = |scalar: &Scalar| {
-        scalar.width() <= rule.max_width() && rule.type_variables().iter().any(|&it| Kinds::admits(it, *scalar))
+        scalar.width() <= rule.max_width()
+            && rule.type_variables().iter().any(|&it| Kinds::admits(it, *scalar))
     };
     Format::ALL.map(Scalar::Float).into_iter().filter(is_wanted).for_each(|scalar| scope.insert(scalar));
     Verdict::Proved(Proof { relation: Relation::OverReals, scope, argument: Argument::Algebra })
@@ -61,18 +62,18 @@ fn check(library: &Library, rule: &Rule) -> Result<(), &'static str> {
     if before != after {
         return Err("its sides are not the same over the reals, by the laws that are known");
     }
-    let is_constant = |atom: &&Atom| {
-        matches!(atom, Atom::Variable(it) if rule.variables()[*it].kind == egret_rules::VariableKind::Constant)
-    };
+    let is_constant = |atom: &&Atom| matches!(atom, Atom::Variable(it) if rule.variables()[*it].kind == egret_rules::VariableKind::Constant);
     // The optimiser takes no zero for a constant of such a rule.
-    let [old, new] = [&left, &right].map(|it| it.divisors.iter().filter(|it| !is_constant(it)).collect::<BTreeSet<_>>());
+    let [old, new] =
+        [&left, &right].map(|it| it.divisors.iter().filter(|it| !is_constant(it)).collect::<BTreeSet<_>>());
     if !new.is_subset(&old) {
         return Err("its right side may divide by zero where the left does not");
     }
     if (old != new || !left.non_negative.is_empty()) && !everywhere("nnan") {
         return Err("it needs `nnan`, since the right side has a value where the left has none");
     }
-    let is_never_zero = before.as_term().is_some_and(|(_, it)| it.keys().all(|it| matches!(it, Atom::Power(..))));
+    let is_never_zero =
+        before.as_term().is_some_and(|(_, it)| it.keys().all(|it| matches!(it, Atom::Power(..))));
     if (left.mixes_zeros || right.mixes_zeros) && !is_never_zero && !everywhere("nsz") {
         return Err("it needs `nsz`, since the sign of a zero may change");
     }
@@ -82,7 +83,8 @@ fn check(library: &Library, rule: &Rule) -> Result<(), &'static str> {
 /// Whether it turns one division into one product of its dividend, as `arcp` alone allows.
 fn is_reciprocal(library: &Library, rule: &Rule) -> bool {
     let is_one = |side: &Term, wanted| {
-        let is_such = |op| matches!(library.op(op).ideal().kind, ExprKind::Float(found, _) if found == wanted);
+        let is_such =
+            |op| matches!(library.op(op).ideal().kind, ExprKind::Float(found, _) if found == wanted);
         matches!(side.kind, TermKind::Op { op, .. } if is_such(op)) && side.postorder().len() == 3
     };
     is_one(rule.left(), FloatPrimitive::Div) && is_one(rule.right(), FloatPrimitive::Mul)
@@ -131,7 +133,8 @@ impl<'a> Side<'a> {
             ExprKind::Decimal(bits) => {
                 let number = f64::from_bits(*bits);
                 self.mixes_zeros |= number == 0.0;
-                (number.fract() == 0.0 && number.abs() <= GREATEST_LITERAL).then(|| Polynomial::number(number as i64))
+                (number.fract() == 0.0 && number.abs() <= GREATEST_LITERAL)
+                    .then(|| Polynomial::number(number as i64))
             }
             ExprKind::Float(primitive, parts) => {
                 let parts = parts.iter().map(|part| self.expr(part, operands)).collect::<Option<Vec<_>>>()?;

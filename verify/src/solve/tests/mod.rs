@@ -4,6 +4,7 @@ mod choices;
 mod deciders;
 mod goals;
 mod integers;
+mod laws;
 mod reductions;
 mod weakening;
 
