@@ -42,13 +42,15 @@ pub use concrete::{Concrete, mask, signed};
 pub use evaluation::{Assignment, Evaluation};
 pub use expr::{Domain, Expr, ExprKind, Fact, Field, Input};
 pub use fingerprint::Fingerprint;
-pub use float::{Arithmetic, CHOICE_TYPE, FAST_MATH_FLAGS, FloatPrimitive, Format, REWRITE_FLAGS, Rounding};
+pub use float::{
+    Arithmetic, CHOICE_TYPE, Decision, FAST_MATH_FLAGS, FloatPrimitive, Format, REWRITE_FLAGS, Rounding,
+};
 pub use interpret::{Ending, Trace, interpret};
 pub use lanes::*;
 pub use library::Library;
 pub use op::{Flags, OpDef, OpId, Outcome, Value};
 pub use primitive::Primitive;
-pub use rule::{Rule, Term, TermKind, Variable, VariableKind};
+pub use rule::{Purpose, Rule, Term, TermKind, Variable, VariableKind};
 pub use sequence::{Reference, StepKind};
 pub use spelling::{FlagSpelling, IndexUse, LiteralSpelling, Spelling};
 pub use types::{Kinds, MAX_WIDTH, Scalar, Sort, Type};
