@@ -1,14 +1,60 @@
 //! `egret rules export`
 
+mod instructions;
+mod pairs;
+
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 
-use super::failure::Outcome;
+use super::args::RuleArgs;
+use super::failure::{Failure, Outcome, REFUTED, UNKNOWN};
+use super::rule_set::RuleSet;
+use super::verdicts::Tally;
+use super::{files, proving};
 
 #[derive(Args)]
-pub struct ExportArgs {}
+pub struct ExportArgs {
+    /// Files of rules [default: the built-in library]
+    pub files: Vec<PathBuf>,
+    /// The form to write
+    #[arg(long, value_name = "FORM")]
+    pub to: Form,
+    /// Where to write, whole or not at all [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub rules: RuleArgs,
+}
 
-pub fn export(_: &ExportArgs) -> Outcome<ExitCode> {
-    Ok(ExitCode::SUCCESS)
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Form {
+    /// A pair of LLVM functions, @src_NAME and @tgt_NAME, for each rule
+    Tests,
+}
+
+pub fn export(args: &ExportArgs) -> Outcome<ExitCode> {
+    let has_files = [&args.files, &args.rules.rules, &args.rules.dialect].iter().any(|files| !files.is_empty());
+    let set = RuleSet::load(&args.rules, !has_files && !args.rules.no_default_rules, &args.files)?;
+    if set.all().is_empty() {
+        return Err(Failure::bad_input("there is no rule to export"));
+    }
+    let judged = proving::judge(&set.library, &set.all(), &args.rules.proofs)?;
+    judged.iter().filter_map(|judged| judged.complaint()).for_each(|complaint| eprintln!("{complaint}"));
+    if Tally::of(judged.iter().map(|judged| &judged.verdict)).status() == REFUTED {
+        return Ok(REFUTED.into());
+    }
+    let proofs = proving::proofs_of(&judged);
+    let rules: Vec<_> = judged.iter().filter_map(|judged| proofs.get(judged.rule)).collect();
+    let (text, omissions) = match args.to {
+        Form::Tests => pairs::write(&set.library, &rules),
+    };
+    omissions.iter().for_each(|(rule, reason)| eprintln!("note: left out `{}`: {reason}", rule.name()));
+    let written = rules.len() - omissions.len();
+    if written > 0 {
+        files::write(args.output.as_deref(), text.as_bytes())?;
+    }
+    eprintln!("{written} of {} rules exported", judged.len());
+    Ok(if written == judged.len() { ExitCode::SUCCESS } else { UNKNOWN.into() })
 }

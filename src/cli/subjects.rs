@@ -36,6 +36,15 @@ pub fn read(program: &Program, library: &Library) -> Vec<Subject> {
 }
 
 impl Subject {
+    pub fn model(&self) -> Result<&Function, &Unsupported> {
+        self.model.as_ref()
+    }
+
+    /// How many instructions it has.
+    pub fn size(&self) -> Option<usize> {
+        self.model().ok().map(|model| model.labels.len() - model.parameters)
+    }
+
     /// For a function that is compared with another, and not with itself after an edit.
     pub fn forget_identities(&mut self) {
         let models = [Some(&mut self.model), self.narrow.as_mut()].into_iter().flatten().flatten();

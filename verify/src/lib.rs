@@ -4,11 +4,13 @@
 //! asks the same of two functions. Both are evaluated by the code that folds constants, run on
 //! formulas instead of numbers. A counterexample counts only once it has been replayed on numbers,
 //! and a question that runs out of time or meets something without a model is unknown.
+//! [`port`] makes general rules of an example, and proves those.
 
 mod cache;
 mod counterexample;
 mod function;
 mod inquiry;
+pub mod port;
 mod rule;
 mod solve;
 mod term;

@@ -1,0 +1,245 @@
+//! Tries the forms of one change from the most general to the example itself, until one is proved.
+
+use egret_rules::{Library, Proof};
+
+use super::classes::Typing;
+use super::draft::{Draft, Literals, Plan};
+use super::formula::{Form, Formula, Function};
+use super::judge::Judge;
+use super::search::Search;
+use super::text::Writer;
+use super::tree::Change;
+use super::{Generality, Ported, Surroundings, cut, flags, lessons};
+use crate::inquiry::Verdict;
+
+/// How many drafts are searched for a general rule, and for a less general one.
+const GENERAL_SEARCHES: usize = 14;
+const PARTIAL_SEARCHES: usize = 7;
+
+/// How often a guard is learnt again from a counterexample or a negative test.
+const MAX_LESSONS: usize = 6;
+
+/// A general draft gets this fraction of the time for a proof, and this many may run out of it.
+const FINALIST: u32 = 4;
+const MAX_TIMEOUTS: usize = 2;
+
+/// A guard and constants may be this much longer for each literal that becomes a symbol.
+const WORTH_OF_A_SYMBOL: f64 = 3.5;
+
+/// The prover tries all combinations of the types.
+const MAX_CLASSES: usize = 3;
+
+enum Failure {
+    Wrong(Box<crate::Counterexample>),
+    Slow,
+    Other,
+}
+
+pub(super) struct Ladder<'a, 'b> {
+    library: &'b Library,
+    judge: &'a mut Judge<'b>,
+    surroundings: &'a dyn Surroundings,
+    tried: Vec<Draft>,
+    /// The drafts whose proofs ran out of time.
+    slow: Vec<Draft>,
+    /// The drafts whose guards leave a constant or a width no room.
+    pinned: Vec<Search<'b>>,
+    reason: String,
+}
+
+impl<'a, 'b> Ladder<'a, 'b> {
+    pub fn new(judge: &'a mut Judge<'b>, surroundings: &'a dyn Surroundings) -> Self {
+        let (tried, slow, pinned, reason) = Default::default();
+        Self { library: judge.library, judge, surroundings, tried, slow, pinned, reason }
+    }
+
+    pub fn climb(mut self, whole: Change) -> Result<Ported, String> {
+        let with_flags = cut::subterms_to_variables(self.judge, whole.clone());
+        let bare = cut::drop_flags(self.judge, with_flags.clone());
+        let bare = if bare == with_flags { bare } else { cut::subterms_to_variables(self.judge, bare) };
+        let found = match whole.has_only_integers() {
+            true => {
+                let with_facts = cut::subterms_to_facts(self.judge, bare.clone());
+                self.general(&[&with_facts, &bare, &with_flags, &whole]).or_else(|| self.partial(&bare))
+            }
+            false => self.without_search(&bare),
+        };
+        let exact = |change| Draft::new(self.library, change, Plan::EXACT);
+        let mut exact = vec![exact(&bare), exact(&with_flags), exact(&whole)];
+        exact.dedup();
+        let found = found.or_else(|| {
+            exact.into_iter().find_map(|draft| {
+                let flagged = flags::by_proofs(self.judge, &draft);
+                self.with_flags(flagged, &draft, 1).ok().map(|(draft, proof)| self.finish(&draft, proof, true))
+            })
+        });
+        found.ok_or(self.reason)
+    }
+
+    fn general(&mut self, changes: &[&Change]) -> Option<Ported> {
+        for change in changes {
+            for typing in [Typing::Free, Typing::FreeButBool, Typing::Tied] {
+                let plan = |literals| Plan::new(typing, literals);
+                let split = |literals| Plan { splits_equals: true, ..plan(literals) };
+                let first = [plan(Literals::Named), plan(Literals::Uniform)];
+                let second = [plan(Literals::One), split(Literals::Named), plan(Literals::None)];
+                for plans in [&first[..], &second] {
+                    let mut found = Vec::new();
+                    for &plan in plans {
+                        let has_room = self.tried.len() < GENERAL_SEARCHES && self.slow.len() < MAX_TIMEOUTS;
+                        match has_room.then(|| self.search(change, plan)).flatten() {
+                            Some(search) if search.is_free() && !search.draft.has_own_literal() => found.push(search),
+                            other => self.pinned.extend(other),
+                        }
+                    }
+                    let burden = |it: &Search| it.draft.cost() - WORTH_OF_A_SYMBOL * it.draft.symbols.len() as f64;
+                    found.sort_by(|a, b| burden(a).total_cmp(&burden(b)));
+                    let proved = found.into_iter().find_map(|search| self.settle(search, FINALIST));
+                    if proved.is_some() {
+                        return proved;
+                    }
+                }
+            }
+        }
+        None
+    }
+
+    /// A rule up to the example's width, or with some of its literals, or at its types.
+    fn partial(&mut self, change: &Change) -> Option<Ported> {
+        if let Some(mut draft) = self.slow.first().cloned() {
+            draft.max_width = draft.generic_classes().into_iter().map(|it| draft.classes[it].example.width()).max();
+            if let Some(Ok(proof)) = draft.max_width.filter(|&it| it <= 16).map(|_| self.prove(&draft, 2 * FINALIST)) {
+                return Some(self.finish(&draft, proof, true));
+            }
+        }
+        let symbolic = Plan::new(Typing::Tied, Literals::Named);
+        let symbols = Draft::new(self.library, change, symbolic).symbols;
+        let mut plans: Vec<Plan> = symbols.iter().map(|it| Plan { kept: Some(it.example), ..symbolic }).collect();
+        plans.truncate(PARTIAL_SEARCHES - 2);
+        plans.extend([Plan::new(Typing::Tied, Literals::All), Plan::new(Typing::Fixed, Literals::Named)]);
+        for plan in plans {
+            let has_room = self.slow.len() <= MAX_TIMEOUTS;
+            let search = has_room.then(|| self.search(change, plan)).flatten().filter(Search::is_free);
+            if let Some(ported) = search.and_then(|search| self.settle(search, 2 * FINALIST)) {
+                return Some(ported);
+            }
+        }
+        let pinned = std::mem::take(&mut self.pinned).into_iter().filter(|it| it.draft.symbols.iter().all(|it| it.fact.is_none()));
+        let simplest = pinned.min_by(|a, b| a.draft.cost().total_cmp(&b.draft.cost()));
+        simplest.filter(|_| self.slow.len() <= MAX_TIMEOUTS).and_then(|search| self.settle(search, 2 * FINALIST))
+    }
+
+    fn search(&mut self, change: &Change, plan: Plan) -> Option<Search<'b>> {
+        let draft = Draft::new(self.library, change, plan);
+        let generic = draft.generic_classes();
+        // At one bit all constants look alike, so nothing can be learnt of them.
+        let widens_bit = generic.iter().any(|&class| draft.classes[class].example.width() == 1);
+        let is_blind = widens_bit && (!draft.symbols.is_empty() || plan.literals != Literals::Named);
+        let is_needless = plan.typing < Typing::Tied && generic.len() > MAX_CLASSES;
+        if is_blind || is_needless || self.tried.contains(&draft) {
+            return None;
+        }
+        self.tried.push(draft.clone());
+        Search::new(self.library, &draft).filter(|search| !widens_bit || search.draft.guards.is_empty())
+    }
+
+    /// Proves the draft of `search`, whose guard learns from each failure.
+    fn settle(&mut self, mut search: Search, share: u32) -> Option<Ported> {
+        let was_free = search.is_free();
+        for _ in 0..MAX_LESSONS {
+            let rule = self.judge.load(&search.draft).ok()?;
+            let reads_facts = search.draft.symbols.iter().any(|symbol| symbol.fact.is_some());
+            // The analyses may know less of the subterm than is true.
+            (!reads_facts || self.surroundings.applies(&self.judge.scratch, &rule)).then_some(())?;
+            if let Some(negative) = self.surroundings.disturbed(&self.judge.scratch, &rule) {
+                lessons::from_negative_test(self.library, &mut search, negative).then_some(())?;
+            } else {
+                match self.with_flags(flags::by_samples(self.library, &search), &search.draft, share) {
+                    Ok((draft, proof)) => return Some(self.finish(&draft, proof, was_free)),
+                    Err(Failure::Wrong(example)) => lessons::from_counterexample(self.library, &mut search, &example),
+                    Err(_) => return None,
+                }
+            }
+            let before = search.draft.guards.clone();
+            (search.learn() && search.draft.guards != before && search.is_free() == was_free).then_some(())?;
+        }
+        None
+    }
+
+    /// Floats and pointers: the prover alone says how much may vary.
+    fn without_search(&mut self, change: &Change) -> Option<Ported> {
+        let plans = [Literals::One, Literals::All].map(|it| [Typing::FreeButBool, Typing::Tied].map(|typing| Plan::new(typing, it)));
+        for plan in plans.into_iter().flatten() {
+            let mut draft = Draft::new(self.library, change, plan);
+            for hole in &mut draft.holes {
+                let class = hole.formula.class;
+                let sign = draft.classes[class].example.format().map(|format| format.sign());
+                for (number, symbol) in draft.symbols.iter().enumerate().filter(|it| it.1.class == class) {
+                    let copy = Form::Symbol(number).of(class);
+                    match symbol.example ^ hole.example {
+                        0 => hole.formula = copy,
+                        bits if Some(bits) == sign => hole.formula = Formula::call(Function::Float("fneg"), class, [copy]),
+                        _ => {}
+                    }
+                }
+            }
+            if self.tried.contains(&draft) || self.slow.len() == MAX_TIMEOUTS || !self.judge.holds_at_example(&draft) {
+                continue;
+            }
+            self.tried.push(draft.clone());
+            let flagged = flags::by_proofs(self.judge, &draft);
+            if let Ok((draft, proof)) = self.with_flags(flagged, &draft, FINALIST) {
+                return Some(self.finish(&draft, proof, true));
+            }
+        }
+        None
+    }
+
+    /// Proves `flagged`, or else `plain`.
+    fn with_flags(&mut self, flagged: Draft, plain: &Draft, share: u32) -> Result<(Draft, Proof), Failure> {
+        if flagged != *plain
+            && let Ok(proof) = self.prove(&flagged, 2 * share)
+        {
+            return Ok((flagged, proof));
+        }
+        let proof = self.prove(plain, share);
+        self.slow.extend(matches!(proof, Err(Failure::Slow)).then(|| plain.clone()));
+        Ok((plain.clone(), proof?))
+    }
+
+    /// The proof gets one in `share` of the time.
+    fn prove(&mut self, draft: &Draft, share: u32) -> Result<Proof, Failure> {
+        let rule = self.judge.load(draft).map_err(|reason| {
+            self.reason = reason;
+            Failure::Other
+        })?;
+        if let Some(negative) = self.surroundings.disturbed(&self.judge.scratch, &rule) {
+            self.reason = format!("even as it is, it changes the negative test @{}", negative.name);
+            return Err(Failure::Other);
+        }
+        match self.judge.prove(&rule, self.judge.options.timeout / share) {
+            Verdict::Proved(proof) => Ok(proof),
+            Verdict::Refuted(example) => {
+                self.reason = "the part that changed does not hold by itself".to_owned();
+                Err(Failure::Wrong(example))
+            }
+            Verdict::Unknown(reason) => {
+                self.reason = format!("it is not proved: {reason}");
+                Err(Failure::Slow)
+            }
+        }
+    }
+
+    fn finish(&self, draft: &Draft, proof: Proof, is_free: bool) -> Ported {
+        let (keeps_constants, keeps_types) = (draft.has_own_literal() || !is_free, draft.has_own_type());
+        let has_symbols = draft.symbols.iter().any(|symbol| symbol.fact.is_none());
+        let generality = match (keeps_constants, keeps_types || draft.max_width.is_some()) {
+            (false, false) => Generality::General,
+            (_, true) if !has_symbols && draft.generic_classes().is_empty() => Generality::Example,
+            (true, _) => Generality::KeepsConstants,
+            (false, true) => Generality::KeepsWidths,
+        };
+        let writer = Writer::new(self.library, draft);
+        Ported { name: writer.name(), example: writer.example(), clauses: writer.clauses(), proof, generality }
+    }
+}
