@@ -35,7 +35,8 @@ pub enum Form {
 }
 
 pub fn export(args: &ExportArgs) -> Outcome<ExitCode> {
-    let has_files = [&args.files, &args.rules.rules, &args.rules.dialect].iter().any(|files| !files.is_empty());
+    let has_files =
+        [&args.files, &args.rules.rules, &args.rules.dialect].iter().any(|files| !files.is_empty());
     let set = RuleSet::load(&args.rules, !has_files && !args.rules.no_default_rules, &args.files)?;
     if set.all().is_empty() {
         return Err(Failure::bad_input("there is no rule to export"));

@@ -71,9 +71,11 @@ pub fn port(args: &PortArgs) -> Outcome<ExitCode> {
     let text = gather(&mut reports, &mut library, &mut proofs)?;
     let [old, new] = [&library.rules()[..built_in], &library.rules()[built_in..]]
         .map(|rules| rules.iter().filter_map(|rule| proofs.get(rule)).collect::<Vec<ProvedRule>>());
-    let after = [&old, &new, &[&old[..], &new].concat()].map(|it| trial::optimise(&examples.before, &library, it));
+    let after =
+        [&old, &new, &[&old[..], &new].concat()].map(|it| trial::optimise(&examples.before, &library, it));
     for report in &mut reports {
-        let [library, alone, both] = after.each_ref().map(|all| all.get(&report.name).and_then(|it| it.size()));
+        let [library, alone, both] =
+            after.each_ref().map(|all| all.get(&report.name).and_then(|it| it.size()));
         report.sizes = Sizes { library, alone, both, ..report.sizes };
     }
     if let Some(cache) = ProofCache::of_user().filter(|_| args.proofs.uses_stored_proofs()) {
@@ -84,14 +86,20 @@ pub fn port(args: &PortArgs) -> Outcome<ExitCode> {
     }
     let tally = Tally::of(reports.iter().map(|report| &report.verdict));
     match args.json {
-        true => files::write(None, reports.iter().map(|it| it.as_json() + "\n").collect::<String>().as_bytes())?,
+        true => {
+            files::write(None, reports.iter().map(|it| it.as_json() + "\n").collect::<String>().as_bytes())?
+        }
         false => reports.iter().for_each(|report| eprintln!("{}", report.as_text())),
     }
     let has_place = !args.json || files::destination(args.output.as_deref()).is_some();
     if has_place && tally.status() != REFUTED && !new.is_empty() {
         files::write(args.output.as_deref(), text.as_bytes())?;
     }
-    let spared = if negatives.is_empty() { String::new() } else { format!("; {} negative test(s) left alone", negatives.len()) };
+    let spared = if negatives.is_empty() {
+        String::new()
+    } else {
+        format!("; {} negative test(s) left alone", negatives.len())
+    };
     eprintln!("{}{spared}", tally.summary(""));
     Ok(tally.status().into())
 }
@@ -106,7 +114,9 @@ fn generalise(
     let Example { source, target } = trial.example;
     let pair = match (source.model(), target.model()) {
         (Ok(source), Ok(target)) => [source, target],
-        (Err(construct), _) | (_, Err(construct)) => return Ok((Verdict::Unknown(construct.to_string()), Vec::new())),
+        (Err(construct), _) | (_, Err(construct)) => {
+            return Ok((Verdict::Unknown(construct.to_string()), Vec::new()));
+        }
     };
     let (mut options, mut brief) = (args.proofs.options(), args.proofs.options());
     (options.keep_queries, brief.timeout) = (false, options.timeout / VALIDATION);
@@ -118,7 +128,8 @@ fn generalise(
     let verdict = match outcomes.iter().find_map(|outcome| outcome.as_ref().err()) {
         Some(reason) => Verdict::Unknown(reason.clone()),
         None if outcomes.is_empty() => Verdict::Unknown(
-            "the two differ in nothing that a rule on values can state, as in dead code, calls or memory".to_owned(),
+            "the two differ in nothing that a rule on values can state, as in dead code, calls or memory"
+                .to_owned(),
         ),
         None => Verdict::Proved(()),
     };
@@ -134,7 +145,10 @@ fn gather(reports: &mut [Report], library: &mut Library, proofs: &mut ProofTable
         for ported in &mut report.rules {
             let is_taken = |name: &String| scratch.rules().iter().any(|rule| rule.name() == name);
             let numbered = (2..).map(|number| format!("{}-{number}", ported.name));
-            ported.name = std::iter::once(ported.name.clone()).chain(numbered).find(|it| !is_taken(it)).unwrap_or_default();
+            ported.name = std::iter::once(ported.name.clone())
+                .chain(numbered)
+                .find(|it| !is_taken(it))
+                .unwrap_or_default();
             let (number, source) = (scratch.rules().len(), Source::new("<ported>", &ported.text()));
             scratch.load(&source)?;
             let (all, rule) = (scratch.rules(), &scratch.rules()[number]);

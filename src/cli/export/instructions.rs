@@ -3,7 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 
-use egret_rules::{Arithmetic, Expr, ExprKind, Flags, Format, Input, Library, OpDef, OpId, Primitive, Scalar, signed};
+use egret_rules::{
+    Arithmetic, Expr, ExprKind, Flags, Format, Input, Library, OpDef, OpId, Primitive, Scalar, signed,
+};
 
 const BINARY: &str = "add sub mul udiv sdiv urem srem and or xor shl lshr ashr fadd fsub fmul fdiv frem";
 const CASTS: &str = "zext sext trunc fpext fptrunc sitofp uitofp fptosi fptoui";
@@ -50,7 +52,9 @@ impl Operand {
             Scalar::Float(Format::BFloat) => format!("0xR{bits:04X}"),
             Scalar::Float(Format::Quad) => format!("0xL{:016X}{:016X}", bits as u64, bits >> 64),
             Scalar::Float(Format::Double) => format!("0x{bits:016X}"),
-            Scalar::Float(_) => format!("0x{:016X}", Arithmetic::Convert.fold(ty, Scalar::Float(Format::Double), &[bits])),
+            Scalar::Float(_) => {
+                format!("0x{:016X}", Arithmetic::Convert.fold(ty, Scalar::Float(Format::Double), &[bits]))
+            }
             _ => signed(bits, ty.width()).to_string(),
         };
         Self { ty, text }
@@ -106,7 +110,13 @@ impl<'a> Listing<'a> {
         format!("call{flags} {result} @llvm.{intrinsic}({})", joined(operands.iter().map(Operand::to_string)))
     }
 
-    pub fn op(&mut self, op: OpId, flags: Flags, operands: &[Operand], ty: Scalar) -> Result<Operand, String> {
+    pub fn op(
+        &mut self,
+        op: OpId,
+        flags: Flags,
+        operands: &[Operand],
+        ty: Scalar,
+    ) -> Result<Operand, String> {
         let definition = self.library.op(op);
         let Some(instruction) = self.instruction(definition, flags, operands, ty) else {
             let is_plain = definition.poison().or(definition.undefined()).is_none() && !definition.is_lazy();
@@ -135,17 +145,22 @@ impl<'a> Listing<'a> {
             _ if is_among(FLOAT_COMPARISONS) => format!("fcmp{flags} {} {}", &name[1..], pair()?),
             _ if is_among(CASTS) || name == "bitcast" => format!("{name}{flags} {first} to {result}"),
             _ if is_among(INTRINSICS) => self.call(&format!("{dotted}.{ty}"), &flags, &result, operands),
-            _ if is_among(CONVERTING_INTRINSICS) => self.call(&format!("{dotted}.{ty}.{}", first.ty), "", &result, operands),
+            _ if is_among(CONVERTING_INTRINSICS) => {
+                self.call(&format!("{dotted}.{ty}.{}", first.ty), "", &result, operands)
+            }
             "ftrunc" => self.call(&format!("trunc.{ty}"), &flags, &result, operands),
             "abs" | "ctlz" | "cttz" => {
                 let operands = [first.clone(), Operand::constant(Scalar::BOOL, set.into())];
                 self.call(&format!("{name}.{ty}"), "", &result, &operands)
             }
             "is-fpclass" if !operands.get(1)?.text.starts_with('%') => {
-                let classes = Operand::constant(operands[1].ty, operands[1].text.parse::<i128>().ok()? as u128 & 0x3ff);
+                let classes =
+                    Operand::constant(operands[1].ty, operands[1].text.parse::<i128>().ok()? as u128 & 0x3ff);
                 self.call(&format!("{dotted}.{}", first.ty), "", &result, &[first.clone(), classes])
             }
-            "fneg" | "freeze" | "select" => format!("{name}{flags} {}", joined(operands.iter().map(Operand::to_string))),
+            "fneg" | "freeze" | "select" => {
+                format!("{name}{flags} {}", joined(operands.iter().map(Operand::to_string)))
+            }
             "fast-math" => format!("select{flags} i1 true, {first}, {first}"),
             "ptradd" => format!("getelementptr{flags} i8, {first}, {}", operands.get(1)?),
             _ => {
@@ -162,7 +177,9 @@ impl<'a> Listing<'a> {
         let ty = expr.sort.resolve(types);
         let primitive = match expr.kind {
             ExprKind::Input(Input::Variable(number)) => return Some(inputs[number].clone()),
-            ExprKind::Literal(bits) => return Some(Operand::constant(ty, bits & egret_rules::mask(ty.width()))),
+            ExprKind::Literal(bits) => {
+                return Some(Operand::constant(ty, bits & egret_rules::mask(ty.width())));
+            }
             ExprKind::Apply(primitive, _) => primitive,
             _ => return None,
         };
@@ -170,21 +187,31 @@ impl<'a> Listing<'a> {
         let operands = operands.collect::<Option<Vec<_>>>()?;
         let (from, name) = (operands[0].ty, primitive.name());
         let name = match primitive {
-            Not => return Some(self.binary("xor", &operands[0], &Operand::constant(ty, egret_rules::mask(ty.width())))),
+            Not => {
+                return Some(self.binary(
+                    "xor",
+                    &operands[0],
+                    &Operand::constant(ty, egret_rules::mask(ty.width())),
+                ));
+            }
             Neg => return Some(self.binary("sub", &Operand::constant(ty, 0), &operands[0])),
             Zext | Sext if from == ty => return operands.into_iter().next(),
             Zext | Sext if from.width() > ty.width() => "trunc",
             UmulHigh | SmulHigh => {
-                let (wide, cast) = (Scalar::int(2 * ty.width())?, if primitive == UmulHigh { "zext" } else { "sext" });
+                let (wide, cast) =
+                    (Scalar::int(2 * ty.width())?, if primitive == UmulHigh { "zext" } else { "sext" });
                 let [a, b] = [0, 1].map(|it| self.value(wide, format!("{cast} {} to {wide}", operands[it])));
                 let product = self.binary("mul", &a, &b);
                 let high = self.binary("lshr", &product, &Operand::constant(wide, ty.width().into()));
                 return Some(self.value(ty, format!("trunc {high} to {ty}")));
             }
-            Shl | Lshr | Ashr | Udiv | Urem | Sdiv | Srem | Ite | Bswap | UshlOverflows | SshlOverflows => return None,
+            Shl | Lshr | Ashr | Udiv | Urem | Sdiv | Srem | Ite | Bswap | UshlOverflows | SshlOverflows => {
+                return None;
+            }
             _ => name,
         };
-        let instruction = self.instruction(self.library.op(self.library.op_named(name)?), 0, &operands, ty)?;
+        let instruction =
+            self.instruction(self.library.op(self.library.op_named(name)?), 0, &operands, ty)?;
         Some(self.value(ty, instruction))
     }
 }

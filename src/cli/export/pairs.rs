@@ -30,7 +30,8 @@ pub fn write<'a>(library: &Library, rules: &[ProvedRule<'a>]) -> (String, Vec<(&
 /// Each function, with the declarations that it needs.
 fn pair(library: &Library, proved: &ProvedRule) -> Result<[(String, BTreeSet<String>); 2], String> {
     let rule = proved.rule();
-    let instance = instance(library, rule, proved.proof().scope).ok_or("no constants were found that its guard allows")?;
+    let instance = instance(library, rule, proved.proof().scope)
+        .ok_or("no constants were found that its guard allows")?;
     let side = |prefix, term| {
         let variables = vec![None; rule.variables().len()];
         Side { rule, instance: &instance, listing: Listing::new(library), variables }.function(prefix, term)
@@ -57,13 +58,19 @@ impl Side<'_> {
     fn function(mut self, prefix: &str, side: &Term) -> Result<(String, BTreeSet<String>), String> {
         let rule = self.rule;
         let bound: Vec<usize> = rule.left().bound_variables().chain(rule.right().bound_variables()).collect();
-        let is_parameter = |number: &usize| rule.variables()[*number].kind == VariableKind::Value && !bound.contains(number);
-        let parameters: Vec<String> = (0..self.variables.len()).filter(is_parameter).map(|it| self.parameter(it)).collect();
+        let is_parameter =
+            |number: &usize| rule.variables()[*number].kind == VariableKind::Value && !bound.contains(number);
+        let parameters: Vec<String> =
+            (0..self.variables.len()).filter(is_parameter).map(|it| self.parameter(it)).collect();
         let result = if rule.is_sequence() { self.steps(side)? } else { Some(self.term(side)?) };
-        let (ty, value) = result.map_or(("void".to_owned(), "void".to_owned()), |it| (type_name(it.ty), it.to_string()));
+        let (ty, value) =
+            result.map_or(("void".to_owned(), "void".to_owned()), |it| (type_name(it.ty), it.to_string()));
         let name = quoted(&format!("{prefix}_{}", rule.name()));
         let Listing { lines, declarations, .. } = self.listing;
-        Ok((format!("define {ty} @{name}({}) {{\n{lines}  ret {value}\n}}\n\n", parameters.join(", ")), declarations))
+        Ok((
+            format!("define {ty} @{name}({}) {{\n{lines}  ret {value}\n}}\n\n", parameters.join(", ")),
+            declarations,
+        ))
     }
 
     /// Declares a parameter, and gives it what the guard needs to know of it.
@@ -71,16 +78,19 @@ impl Side<'_> {
         let (rule, variable) = (self.rule, &self.rule.variables()[number]);
         let ty = variable.sort.resolve(&self.instance.types);
         let digit = if variable.name[1..].starts_with(|it: char| it.is_ascii_digit()) { "v" } else { "" };
-        let argument = Operand { ty, text: format!("%{}", quoted(&format!("{digit}{}", &variable.name[1..]))) };
+        let argument =
+            Operand { ty, text: format!("%{}", quoted(&format!("{digit}{}", &variable.name[1..]))) };
         let (mut value, mut attributes) = (argument.clone(), String::new());
         // Each use of an `undef` may differ, and the engine keeps those from the rules.
-        let uses = rule.right().postorder().into_iter().filter(|term| term.variable() == Some(number)).count();
+        let uses =
+            rule.right().postorder().into_iter().filter(|term| term.variable() == Some(number)).count();
         if uses > 1 || rule.facts().contains(&(Fact::NeverPoison, number)) {
             attributes += " noundef";
         }
         match self.instance.shapes[number] {
             Shape::Between(least, most) if most.abs_diff(least) < mask(ty.width()) => {
-                attributes += &format!(" range({ty} {least}, {})", signed(most.wrapping_add(1) as u128, ty.width()));
+                attributes +=
+                    &format!(" range({ty} {least}, {})", signed(most.wrapping_add(1) as u128, ty.width()));
             }
             Shape::Bits(maybe, ones) => {
                 for (op, bits, neutral) in [("and", maybe, mask(ty.width())), ("or", ones, 0)] {
@@ -107,23 +117,37 @@ impl Side<'_> {
                     self.variables[variable] = Some(self.listing.load(ty, address));
                 }
                 (StepKind::Let, [value], Some(variable)) => self.variables[variable] = Some(value.clone()),
-                (StepKind::Store, [value, address], _) => self.listing.effect(&format!("store {value}, {address}, align 1")),
+                (StepKind::Store, [value, address], _) => {
+                    self.listing.effect(&format!("store {value}, {address}, align 1"))
+                }
                 (StepKind::Assume, [condition], _) => self.listing.assume(condition),
                 _ => return Ok(inputs.first().cloned()),
             }
         }
         let is_kept = |number: &usize| self.rule.right().bound_variables().any(|again| again == *number);
-        Ok(self.rule.left().bound_variables().filter(is_kept).last().and_then(|it| self.variables[it].clone()))
+        Ok(self
+            .rule
+            .left()
+            .bound_variables()
+            .filter(is_kept)
+            .last()
+            .and_then(|it| self.variables[it].clone()))
     }
 
     fn term(&mut self, term: &Term) -> Result<Operand, String> {
         let ty = term.sort.resolve(&self.instance.types);
         match &term.kind {
-            TermKind::Variable(number) => self.variables[*number].clone().ok_or_else(|| "a variable has no value".to_owned()),
+            TermKind::Variable(number) => {
+                self.variables[*number].clone().ok_or_else(|| "a variable has no value".to_owned())
+            }
             TermKind::Constant(expr) => Ok(Operand::constant(ty, self.instance.evaluate(expr))),
             TermKind::Op { op, flags, operands } => {
-                let set = flags.iter().filter(|(_, set)| self.instance.evaluate(set) == 1).fold(0, |all, flag| all | 1 << flag.0);
-                let operands = operands.iter().map(|operand| self.term(operand)).collect::<Result<Vec<_>, _>>()?;
+                let set = flags
+                    .iter()
+                    .filter(|(_, set)| self.instance.evaluate(set) == 1)
+                    .fold(0, |all, flag| all | 1 << flag.0);
+                let operands =
+                    operands.iter().map(|operand| self.term(operand)).collect::<Result<Vec<_>, _>>()?;
                 self.listing.op(*op, set, &operands, ty)
             }
             _ => Ok(Operand { ty, text: "poison".to_owned() }),

@@ -57,7 +57,9 @@ fn variable_for(name: &str) -> String {
 fn next_variable(pattern: &str) -> Option<(&str, &str, &str, &str)> {
     let (before, rest) = pattern.split_once("[[")?;
     let end = rest.find("]]")?;
-    let end = end + rest[end + 2..].chars().take_while(|&it| it == ']').count() * usize::from(rest[..end].contains('['));
+    let end = end
+        + rest[end + 2..].chars().take_while(|&it| it == ']').count()
+            * usize::from(rest[..end].contains('['));
     let (name, regex) = rest[..end].split_once(':').unwrap_or((&rest[..end], ""));
     Some((before, name, regex, &rest[end + 2..]))
 }
@@ -65,11 +67,15 @@ fn next_variable(pattern: &str) -> Option<(&str, &str, &str, &str)> {
 /// The instruction or label that `pattern` matches. Attributes, metadata and other regexes are left out.
 fn instruction(pattern: &str, parameters: &HashMap<String, &str>) -> String {
     let mut line = pattern.to_owned();
-    while let Some((start, length)) = line.find("{{").and_then(|start| Some((start, line[start..].find("}}")?))) {
+    while let Some((start, length)) =
+        line.find("{{").and_then(|start| Some((start, line[start..].find("}}")?)))
+    {
         line.replace_range(start..start + length + 2, "");
     }
     line.truncate([", !", " #[["].iter().filter_map(|tail| line.find(tail)).min().unwrap_or(line.len()));
-    let local = |variable: &str| parameters.get(variable).map_or(format!("check.{variable}"), |name| (*name).to_owned());
+    let local = |variable: &str| {
+        parameters.get(variable).map_or(format!("check.{variable}"), |name| (*name).to_owned())
+    };
     if let Some(label) = line.strip_suffix(':').filter(|label| label.chars().all(is_in_name)) {
         return format!("{}:", local(&variable_for(label)));
     }
@@ -99,7 +105,9 @@ impl<'a> TestFile<'a> {
             let suffix = prefixes.iter().filter_map(|prefix| directive.strip_prefix(prefix));
             match (suffix.into_iter().find(|it| ["", "-LABEL", "-NEXT", "-SAME"].contains(it)), labelled) {
                 (Some("-LABEL"), _) => labelled = function_name(pattern),
-                (Some(suffix), Some(function)) => checks.entry(function).or_default().push((suffix, pattern.trim())),
+                (Some(suffix), Some(function)) => {
+                    checks.entry(function).or_default().push((suffix, pattern.trim()))
+                }
                 _ => {}
             }
         }
@@ -107,7 +115,9 @@ impl<'a> TestFile<'a> {
         for start in (0..lines.len()).filter(|&at| lines[at].starts_with("define ")) {
             let brace = (start..lines.len()).find(|&at| code(lines[at]).ends_with('{'));
             let end = (start..lines.len()).find(|&at| code(lines[at]).trim_start() == "}");
-            if let (Some(name), Some(brace), Some(end), true) = (function_name(lines[start]), brace, end, start >= preface) {
+            if let (Some(name), Some(brace), Some(end), true) =
+                (function_name(lines[start]), brace, end, start >= preface)
+            {
                 definitions.push(Definition { name, lines: start..end + 1, brace: brace.min(end), preface });
                 preface = end + 1;
             }
@@ -121,13 +131,17 @@ impl<'a> TestFile<'a> {
 
     /// The option of the RUN line that names the passes.
     pub fn passes(&self) -> Option<String> {
-        let word = self.run.split(' ').find(|word| word.trim_start_matches(['-', '\'', '"']).starts_with("passes="));
+        let word =
+            self.run.split(' ').find(|word| word.trim_start_matches(['-', '\'', '"']).starts_with("passes="));
         word.map(|word| word.replace(['\'', '"'], ""))
     }
 
     /// The functions that have CHECK lines.
     pub fn checked(&self) -> impl Iterator<Item = &'a str> {
-        self.definitions.iter().map(|definition| definition.name).filter(|name| self.checks.contains_key(name))
+        self.definitions
+            .iter()
+            .map(|definition| definition.name)
+            .filter(|name| self.checks.contains_key(name))
     }
 
     /// Whether the function's name, or a comment above it, calls it a negative test.
@@ -145,13 +159,23 @@ impl<'a> TestFile<'a> {
             let heading = self.lines[definition.lines.start..=definition.brace].join(" ");
             let list = heading.split_once('@').map_or("", |(_, rest)| rest);
             let names = list.split('%').skip(1).map(leading_name);
-            let names: Vec<&str> = names.filter(|name| list.contains(&format!("%{name},")) || list.contains(&format!("%{name})"))).collect();
-            let mut parameters: HashMap<String, &str> = names.iter().map(|name| (variable_for(name), *name)).collect();
+            let names: Vec<&str> = names
+                .filter(|name| list.contains(&format!("%{name},")) || list.contains(&format!("%{name})")))
+                .collect();
+            let mut parameters: HashMap<String, &str> =
+                names.iter().map(|name| (variable_for(name), *name)).collect();
             let signature = checks.iter().take_while(|check| check.0 == "-SAME").map(|check| check.1);
-            let variables = signature.flat_map(|pattern| std::iter::successors(next_variable(pattern), |it| next_variable(it.3)));
-            parameters.extend(variables.filter(|it| it.2.starts_with('%')).map(|it| it.1.to_owned()).zip(names));
+            let variables = signature
+                .flat_map(|pattern| std::iter::successors(next_variable(pattern), |it| next_variable(it.3)));
+            parameters
+                .extend(variables.filter(|it| it.2.starts_with('%')).map(|it| it.1.to_owned()).zip(names));
             lines.extend(self.lines[next..=definition.brace].iter().map(|line| (*line).to_owned()));
-            lines.extend(checks.iter().filter(|check| check.0 != "-SAME").map(|check| instruction(check.1, &parameters)));
+            lines.extend(
+                checks
+                    .iter()
+                    .filter(|check| check.0 != "-SAME")
+                    .map(|check| instruction(check.1, &parameters)),
+            );
             next = (definition.lines.end - 1).max(definition.brace + 1);
         }
         lines.extend(self.lines[next..].iter().map(|line| (*line).to_owned()));

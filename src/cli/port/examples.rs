@@ -59,7 +59,8 @@ fn named_pairs(functions: &[Subject]) -> Vec<(usize, usize)> {
 
 /// What `command` prints when it reads `input`. Of the file, only the list of passes reaches it.
 fn run(command: &str, input: &Input, passes: Option<String>) -> Outcome<Input> {
-    let names_passes = command.split(' ').any(|word| ["-O", "-p", "--p"].iter().any(|it| word.starts_with(it)));
+    let names_passes =
+        command.split(' ').any(|word| ["-O", "-p", "--p"].iter().any(|it| word.starts_with(it)));
     let mut shell = Command::new("sh");
     shell.args(["-c", &format!("{command} \"$@\""), "sh"]).args(passes.filter(|_| !names_passes));
     let cannot = |error| Failure::bad_input(format!("cannot run `{command}`: {error}"));
@@ -79,7 +80,8 @@ fn run(command: &str, input: &Input, passes: Option<String>) -> Outcome<Input> {
 /// The module that the CHECK lines describe, without the functions whose lines are no whole body.
 fn from_checks(test: &TestFile, name: &str, library: &Library) -> Outcome<Vec<Subject>> {
     let read = |wanted: &dyn Fn(&str) -> bool| {
-        let input = Input { name: format!("<CHECK lines of {name}>"), bytes: test.expected(wanted).into_bytes() };
+        let input =
+            Input { name: format!("<CHECK lines of {name}>"), bytes: test.expected(wanted).into_bytes() };
         let mut all = functions(&input, Some("ll"), library).ok()?.0;
         all.retain(|function| wanted(&function.name) && test.checked().any(|it| it == function.name));
         Some(all)
@@ -103,7 +105,8 @@ impl Examples {
     pub fn read(args: &PortArgs, library: &Library) -> Outcome<Self> {
         let input = files::read(&args.input)?;
         let (functions, is_llvm) = functions(&input, program::extension(&args.input), library)?;
-        let pairs = if args.after.is_none() && args.opt.is_none() { named_pairs(&functions) } else { Vec::new() };
+        let pairs =
+            if args.after.is_none() && args.opt.is_none() { named_pairs(&functions) } else { Vec::new() };
         let mut examples = Self { before: Text { input, is_llvm }, functions, pairs, negatives: Vec::new() };
         if examples.pairs.is_empty() {
             examples.pair_by_name(args.after.as_deref(), args.opt.as_deref(), library)?;
@@ -120,14 +123,17 @@ impl Examples {
             _ => (from_checks(&test, &before.name, library)?, true),
         };
         if is_llvm != self.before.is_llvm {
-            return Err(Failure::bad_input("the functions before and after must both be LLVM or both be MLIR"));
+            return Err(Failure::bad_input(
+                "the functions before and after must both be LLVM or both be MLIR",
+            ));
         }
         let (positions, mut is_shared) = (positions(&targets), false);
         for (position, source) in self.functions.iter().enumerate() {
             let Some(&other) = positions.get(&source.name[..]) else { continue };
             let is_changed = match (source.model(), targets[other].model()) {
                 (Ok(before), Ok(after)) => {
-                    source.size() != targets[other].size() || egret_verify::port::differ(library, [before, after])
+                    source.size() != targets[other].size()
+                        || egret_verify::port::differ(library, [before, after])
                 }
                 _ => true,
             };
@@ -147,7 +153,10 @@ impl Examples {
     }
 
     pub fn pairs(&self) -> Vec<Example<'_>> {
-        let example = |&(source, target): &(usize, usize)| Example { source: &self.functions[source], target: &self.functions[target] };
+        let example = |&(source, target): &(usize, usize)| Example {
+            source: &self.functions[source],
+            target: &self.functions[target],
+        };
         self.pairs.iter().map(example).collect()
     }
 

@@ -31,7 +31,7 @@ pub struct Report {
 fn describe(generality: Generality) -> [&'static str; 2] {
     match generality {
         Generality::General => ["general", "general in width and constants"],
-        Generality::KeepsWidths => ["keeps-widths", "general in its constants, but not at all widths"],
+        Generality::KeepsWidths => ["keeps-widths", "it is for some widths only"],
         Generality::KeepsConstants => ["keeps-constants", "it keeps constants of the example"],
         Generality::Example => ["example", "only the example as it is could be kept"],
     }
@@ -48,7 +48,8 @@ pub fn comment(function: &str, rule: &Ported) -> String {
 
 impl Report {
     pub fn new(example: &Example, verdict: Verdict<()>, rules: Vec<Ported>, seconds: f64) -> Self {
-        let sizes = Sizes { source: example.source.size(), target: example.target.size(), ..Sizes::default() };
+        let sizes =
+            Sizes { source: example.source.size(), target: example.target.size(), ..Sizes::default() };
         Self { name: example.source.name.clone(), verdict, rules, sizes, seconds }
     }
 
@@ -69,12 +70,19 @@ impl Report {
             Verdict::Proved(()) => {}
         }
         for Ported { name, proof, generality, .. } in &self.rules {
-            text += &format!("\n    {name}: {}; {} at {}", describe(*generality)[1], proof.relation, proof.scope.describe());
+            text += &format!(
+                "\n    {name}: {}; {} at {}",
+                describe(*generality)[1],
+                proof.relation,
+                proof.scope.describe()
+            );
         }
         match (self.sizes.both, self.sizes.target) {
             _ if self.is_in_library() => text + "\n    the library already does this",
             (Some(size), Some(target)) if size > target && !self.rules.is_empty() => {
-                text + &format!("\n    even so `egret opt` leaves {size} instructions, where the target has {target}")
+                text + &format!(
+                    "\n    even so `egret opt` leaves {size} instructions, where the target has {target}"
+                )
             }
             _ => text,
         }
@@ -94,7 +102,8 @@ impl Report {
         object["general"] = json!(is_general && matches!(self.verdict, Verdict::Proved(())));
         object["in_library"] = json!(self.is_in_library());
         object["reaches_target"] = json!(self.reaches(both));
-        object["sizes"] = json!({"source": source, "target": target, "library": library, "alone": alone, "both": both});
+        object["sizes"] =
+            json!({"source": source, "target": target, "library": library, "alone": alone, "both": both});
         object.to_string()
     }
 }

@@ -43,7 +43,8 @@ pub struct Trial<'a> {
 
 impl Trial<'_> {
     fn is_changed(&self, after: &Functions, name: &str) -> bool {
-        let [before, after] = [self.idle, after].map(|all| all.get(name).and_then(|it| it.model().ok()).map(|it| &it.steps));
+        let [before, after] =
+            [self.idle, after].map(|all| all.get(name).and_then(|it| it.model().ok()).map(|it| &it.steps));
         before != after
     }
 }

@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use egret_rules::Primitive::{self, *};
-use egret_rules::{Expr, ExprKind, Library, signed};
+use egret_rules::{Expr, ExprKind, Library};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::classes::BOOL;
@@ -23,8 +23,7 @@ pub(super) struct Entry {
     origin: Origin,
     pub class: usize,
     pub cost: f64,
-    /// A bit for each symbol that it reads.
-    pub symbols: u64,
+    pub reads_symbol: bool,
     /// Its value on each probe. The first is the example.
     pub values: Vec<u128>,
 }
@@ -39,11 +38,7 @@ pub(super) struct Bank {
     seen: FxHashSet<u64>,
 }
 
-pub(super) fn bit(symbol: usize) -> u64 {
-    1 << symbol.min(63)
-}
-
-fn mentions(expr: &Expr, wanted: &[Primitive]) -> bool {
+pub(super) fn mentions(expr: &Expr, wanted: &[Primitive]) -> bool {
     matches!(expr.kind, ExprKind::Apply(primitive, _) if wanted.contains(&primitive))
         || expr.operands().iter().any(|operand| mentions(operand, wanted))
 }
@@ -72,15 +67,19 @@ fn functions(library: &Library, draft: &Draft) -> [Vec<Function>; 2] {
 impl Bank {
     /// The expressions of up to `size` terms. Each of `extra` counts as one term.
     pub fn new(library: &Library, draft: &Draft, probes: &[Point], extra: &[Formula], size: usize) -> Self {
-        let ([unary, binary], levels) = (functions(library, draft), vec![vec![Vec::new(); size + 1]; draft.classes.len()]);
+        let ([unary, binary], levels) =
+            (functions(library, draft), vec![vec![Vec::new(); size + 1]; draft.classes.len()]);
         let (entries, seen) = Default::default();
         let mut bank = Self { entries, levels, unary, binary, probes: probes.to_vec(), seen };
         let is_used = |class: &usize| {
-            draft.symbols.iter().any(|it| it.class == *class) || draft.holes.iter().any(|it| it.formula.class == *class)
+            draft.classes[*class].is_generic
+                || draft.symbols.iter().any(|it| it.class == *class)
+                || draft.holes.iter().any(|it| it.formula.class == *class)
         };
         let classes: Vec<usize> = (0..draft.classes.len()).filter(|&it| it != BOOL).filter(is_used).collect();
         for &class in &classes {
-            let symbols = (0..draft.symbols.len()).filter(|&it| draft.symbols[it].class == class).map(Form::Symbol);
+            let symbols =
+                (0..draft.symbols.len()).filter(|&it| draft.symbols[it].class == class).map(Form::Symbol);
             let named = [Form::IntMin, Form::IntMax, Form::TopBit, Form::Width(class)];
             let others = draft.generic_classes().into_iter().map(Form::Width);
             for form in symbols.chain([0, 1, -1].map(Form::Literal)).chain(named).chain(others) {
@@ -108,26 +107,25 @@ impl Bank {
             return;
         }
         let values = self.column(&origin, class, &self.probes, |entry| &self.entries[entry].values);
-        let numbers = || values.iter().zip(&self.probes).map(|(&bits, probe)| signed(bits, probe.widths[class]));
-        // Otherwise a guard could pin a constant to `(add 1 1)`.
-        let is_number = size > 1 && numbers().min() == numbers().max();
-        if is_number || !self.seen.insert(FxBuildHasher.hash_one((class, &values))) {
+        if !self.seen.insert(FxBuildHasher.hash_one((class, &values))) {
             return;
         }
-        let (cost, symbols) = match &origin {
-            Origin::Leaf(formula) => {
-                let reads = |symbol: &usize| formula.any(&|it| it.form == Form::Symbol(*symbol));
-                let symbols = (0..self.probes[0].values.len()).filter(reads).fold(0, |all, it| all | bit(it));
-                (formula.cost().min(3.0), symbols)
+        let (cost, reads_symbol) = match origin {
+            Origin::Leaf(ref formula) => (formula.cost().min(3.0), formula.reads(&|_| true)),
+            Origin::Unary(function, a) => {
+                (function.cost() + self.entries[a].cost, self.entries[a].reads_symbol)
             }
-            &Origin::Unary(function, a) => (function.cost() + self.entries[a].cost, self.entries[a].symbols),
-            &Origin::Binary(function, a, b) => {
+            Origin::Binary(function, a, b) => {
                 let (a, b) = (&self.entries[a], &self.entries[b]);
-                (function.cost() + a.cost + b.cost, a.symbols | b.symbols)
+                (function.cost() + a.cost + b.cost, a.reads_symbol || b.reads_symbol)
             }
         };
+        // Otherwise a constant of the example could stay, as `(add 1 1)`.
+        if !reads_symbol && size > 1 && self.build(&origin, class).is_number(&self.probes[0]) {
+            return;
+        }
         self.levels[class][size].push(self.entries.len());
-        self.entries.push(Entry { origin, class, cost, symbols, values });
+        self.entries.push(Entry { origin, class, cost, reads_symbol, values });
     }
 
     fn column<'a>(
@@ -143,7 +141,8 @@ impl Bank {
             Origin::Binary(function, a, b) => (function, a, b),
         };
         let (from, operands) = (self.entries[a].class, earlier(a).iter().zip(earlier(b)));
-        let apply = |(point, (&a, &b)): (&Point, _)| function.apply(point.widths[from], point.widths[class], a, b);
+        let apply =
+            |(point, (&a, &b)): (&Point, _)| function.apply(point.widths[from], point.widths[class], a, b);
         points.iter().zip(operands).map(apply).collect()
     }
 
@@ -165,23 +164,27 @@ impl Bank {
     fn combinations(&self, class: usize, size: usize, mut visit: impl FnMut(Origin, u128)) {
         let widths = &self.probes[0].widths;
         let (width, example) = (widths[class], |entry: usize| self.entries[entry].values[0]);
-        for from in 0..self.levels.len() {
-            let casts = [Zext, Sext].map(Function::Plain);
-            let functions = if from == class { &self.unary[..] } else { &casts[..1 + usize::from(widths[from] < width)] };
-            for (&a, &function) in self.level(from, size - 1).iter().flat_map(|a| functions.iter().map(move |it| (a, it))) {
-                visit(Origin::Unary(function, a), function.apply(widths[from], width, example(a), 0));
-            }
-        }
         for &function in &self.binary {
             for first in (1..size - 1).rev() {
                 let seconds = self.level(class, size - 1 - first);
                 let is_commutative = function.is_commutative();
-                for &a in self.level(class, first).iter().filter(|_| !is_commutative || 2 * first >= size - 1) {
+                for &a in self.level(class, first).iter().filter(|_| !is_commutative || 2 * first >= size - 1)
+                {
                     let (left, is_even) = (example(a), is_commutative && 2 * first == size - 1);
                     for &b in seconds.iter().filter(|&&b| !is_even || a <= b) {
                         visit(Origin::Binary(function, a, b), function.apply(width, width, left, example(b)));
                     }
                 }
+            }
+        }
+        for from in 0..self.levels.len() {
+            let casts = [Zext, Sext].map(Function::Plain);
+            let functions =
+                if from == class { &self.unary[..] } else { &casts[..1 + usize::from(widths[from] < width)] };
+            for (&a, &function) in
+                self.level(from, size - 1).iter().flat_map(|a| functions.iter().map(move |it| (a, it)))
+            {
+                visit(Origin::Unary(function, a), function.apply(widths[from], width, example(a), 0));
             }
         }
     }
@@ -194,17 +197,25 @@ impl Bank {
         match *origin {
             Origin::Leaf(ref formula) => formula.clone(),
             Origin::Unary(function, a) => Formula::call(function, class, [self.formula(a)]),
-            Origin::Binary(function, a, b) => Formula::call(function, class, [self.formula(a), self.formula(b)]),
+            Origin::Binary(function, a, b) => {
+                Formula::call(function, class, [self.formula(a), self.formula(b)])
+            }
         }
     }
 
-    /// Up to `count` expressions of up to `size` terms that give `value` in the example, smallest
-    /// first. None reads a symbol among `barred`.
-    pub fn matches(&self, class: usize, value: u128, barred: u64, size: usize, count: usize) -> Vec<Formula> {
-        let is_allowed = |entry: usize| self.entries[entry].symbols & barred == 0;
-        let stored = self.levels[class].iter().flatten().copied();
-        let fitting = stored.filter(|&entry| self.entries[entry].values[0] == value && is_allowed(entry));
-        let mut found: Vec<Formula> = fitting.take(count).map(|entry| self.formula(entry)).collect();
+    /// Up to `count` expressions of up to `size` terms that give `value` in the example and pass
+    /// `filter`, smallest first.
+    pub fn matches(
+        &self,
+        (class, value): (usize, u128),
+        size: usize,
+        count: usize,
+        filter: &dyn Fn(&Formula) -> bool,
+    ) -> Vec<Formula> {
+        let fitting =
+            self.levels[class].iter().flatten().filter(|&&entry| self.entries[entry].values[0] == value);
+        let mut found: Vec<Formula> =
+            fitting.map(|&entry| self.formula(entry)).filter(filter).take(count).collect();
         let mut seen = FxHashSet::default();
         for size in self.levels[class].len()..=size {
             if found.len() == count {
@@ -214,17 +225,15 @@ impl Bank {
                 if result != value || found.len() == count {
                     return;
                 }
-                let operands = match origin {
-                    Origin::Unary(_, a) => [a, a],
-                    Origin::Binary(_, a, b) => [a, b],
-                    Origin::Leaf(_) => return,
-                };
-                // Large expressions of widths alone would only be a way to write the number.
-                if operands.into_iter().all(is_allowed) && operands.iter().any(|&it| self.entries[it].symbols != 0) {
-                    let values = self.column(&origin, class, &self.probes, |entry| &self.entries[entry].values);
+                let formula = self.build(&origin, class);
+                // A large expression of one width alone would only be a way to write the number.
+                let has_content = |it: &Formula| matches!(it.form, Form::Symbol(_)) || it.class != class;
+                if formula.any(&has_content) && filter(&formula) && !formula.is_number(&self.probes[0]) {
+                    let values =
+                        self.column(&origin, class, &self.probes, |entry| &self.entries[entry].values);
                     let key = FxBuildHasher.hash_one((class, &values));
                     if !self.seen.contains(&key) && seen.insert(key) {
-                        found.push(self.build(&origin, class));
+                        found.push(formula);
                     }
                 }
             });

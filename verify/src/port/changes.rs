@@ -157,7 +157,8 @@ impl Finder<'_, '_> {
         let mut change = Change { left, right, known: Vec::new(), defined, only_sets_flags };
         for variable in variables.into_iter().filter(|&it| matches!(graph.vertices[it].ty, Scalar::Int(_))) {
             let promise = graph.promises.get(&variable).and_then(|&it| graph.tree(it, &|it| it == variable));
-            let all = promise.map(|promise| bounds(graph.library, &change.about(&promise))).unwrap_or_default();
+            let all =
+                promise.map(|promise| bounds(graph.library, &change.about(&promise))).unwrap_or_default();
             change.known.extend(all.into_iter().map(|(bound, value)| Known { variable, bound, value }));
         }
         Some(change)

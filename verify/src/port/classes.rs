@@ -56,11 +56,14 @@ fn unify(library: &Library, terms: &[(&Tree, Vec<usize>)]) -> Vec<(usize, bool)>
             join(number, terms.iter().position(|other| other.0.node == tree.node).unwrap_or(number));
         }
         let Node::Op(op, _) = tree.node else { continue };
-        let sorted: Vec<_> = operands.iter().copied().chain([number]).zip(signature(library.op(op))).collect();
+        let sorted: Vec<_> =
+            operands.iter().copied().chain([number]).zip(signature(library.op(op))).collect();
         for &(term, sort) in &sorted {
             match sort {
                 Some(Sort::Fixed(_)) => fixed.push(term),
-                Some(_) => sorted.iter().filter(|other| other.1 == sort).for_each(|other| join(term, other.0)),
+                Some(_) => {
+                    sorted.iter().filter(|other| other.1 == sort).for_each(|other| join(term, other.0))
+                }
                 None => {}
             }
         }

@@ -56,6 +56,11 @@ fn without_knowledge(change: &Change) -> Vec<Change> {
     let mut all = Vec::new();
     if change.known.len() + change.defined.len() > 1 {
         all.push(Change { known: Vec::new(), defined: Vec::new(), ..change.clone() });
+        all.extend(change.known.iter().rev().map(|&known| Change {
+            known: vec![known],
+            defined: Vec::new(),
+            ..change.clone()
+        }));
     }
     for position in 0..change.known.len() + change.defined.len() {
         let mut next = change.clone();

@@ -171,7 +171,8 @@ impl Draft {
             let class = draft.variables[number].class;
             draft.symbols.push(Symbol { class, example: known.value, fact: Some((known.bound, number)) });
             if plan.literals == Literals::All {
-                let sides = [Form::Symbol(draft.symbols.len() - 1).of(class), draft.exactly(known.value, class)];
+                let sides =
+                    [Form::Symbol(draft.symbols.len() - 1).of(class), draft.exactly(known.value, class)];
                 draft.guards.push(within(known.bound, sides));
             }
         }
@@ -257,7 +258,8 @@ impl Draft {
 
     /// Whether it is tied to a width, or a format, other than that of truth values.
     pub fn has_own_type(&self) -> bool {
-        let is_own = |class: &Class| !class.is_generic && ![Scalar::BOOL, Scalar::Pointer].contains(&class.example);
+        let is_own =
+            |class: &Class| !class.is_generic && ![Scalar::BOOL, Scalar::Pointer].contains(&class.example);
         self.parts.iter().any(|part| is_own(&self.classes[part.class]))
     }
 }

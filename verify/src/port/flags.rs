@@ -41,13 +41,15 @@ fn fewest(mut needs: Vec<Flag>, mut holds: impl FnMut(&[Flag]) -> bool) -> Vec<F
 /// What the constants are commonly asked, for a flag's sake.
 fn conditions(draft: &Draft) -> Vec<Formula> {
     let symbols = draft.symbols.iter().enumerate().filter(|(_, symbol)| symbol.fact.is_none());
-    let symbols: Vec<Formula> = symbols.map(|(number, symbol)| Form::Symbol(number).of(symbol.class)).collect();
+    let symbols: Vec<Formula> =
+        symbols.map(|(number, symbol)| Form::Symbol(number).of(symbol.class)).collect();
     let mut all = Vec::new();
     for a in &symbols {
         let mut test = |function, b: Formula| all.push(Formula::call(function, BOOL, [a.clone(), b]));
         [Form::IntMin, Form::TopBit].into_iter().for_each(|form| test(Function::Not(Eq), form.of(a.class)));
         for b in symbols.iter().filter(|b| b.class == a.class && *b != a) {
-            let overflows = [SaddOverflows, UaddOverflows, SsubOverflows, SmulOverflows, UmulOverflows, SshlOverflows];
+            let overflows =
+                [SaddOverflows, UaddOverflows, SsubOverflows, SmulOverflows, UmulOverflows, SshlOverflows];
             overflows.into_iter().for_each(|it| test(Function::Not(it), b.clone()));
             test(Function::Ule, b.clone());
         }
@@ -61,10 +63,12 @@ pub(super) fn by_samples(library: &Library, search: &Search) -> Draft {
     // Flags fail most readily at the narrowest widths.
     let step = points.len().div_ceil(POINTS).max(1);
     points.sort_by_key(|point| point.widths.iter().sum::<u32>());
-    let points: Vec<Point> = points.iter().take(POINTS / 3).chain(points.iter().step_by(step)).cloned().collect();
+    let points: Vec<Point> =
+        points.iter().take(POINTS / 3).chain(points.iter().step_by(step)).cloned().collect();
     let (on_left, mut draft) = (unset(library, plain, false), plain.clone());
     for (flag, name) in unset(library, plain, true) {
-        let tester = |needs: &[Flag]| Tester::new(library, &plain.with_flags(needs.iter().copied().chain([flag])));
+        let tester =
+            |needs: &[Flag]| Tester::new(library, &plain.with_flags(needs.iter().copied().chain([flag])));
         let holds = |needs: &[Flag], condition: Option<&Formula>| {
             let (mut tester, mut is_of_use) = (tester(needs), false);
             let mut tried = points.iter().filter(|point| condition.is_none_or(|it| it.evaluate(point) == 1));
@@ -75,11 +79,16 @@ pub(super) fn by_samples(library: &Library, search: &Search) -> Draft {
             });
             is_right && is_of_use
         };
+        // On a comparison, a flag that the example lacks is mostly in the reader's way.
+        if plain.parts[flag.0].class == BOOL && !is_in_example(plain, flag) {
+            continue;
+        }
         if holds(&[], None) {
             draft = draft.with_flags([flag]);
             continue;
         }
-        let namesakes: Vec<Flag> = on_left.iter().filter(|other| other.1 == name).map(|other| other.0).collect();
+        let namesakes: Vec<Flag> =
+            on_left.iter().filter(|other| other.1 == name).map(|other| other.0).collect();
         let mut ways = vec![(namesakes.clone(), None)];
         if is_in_example(plain, flag) {
             let example = plain.example();
@@ -87,7 +96,9 @@ pub(super) fn by_samples(library: &Library, search: &Search) -> Draft {
             ways.extend(fitting.map(|condition| (namesakes.clone(), Some(condition))));
             ways.extend(on_left.iter().filter(|other| other.1 != name).map(|other| (vec![other.0], None)));
         }
-        if let Some((needs, condition)) = ways.into_iter().find(|(needs, condition)| holds(needs, condition.as_ref())) {
+        if let Some((needs, condition)) =
+            ways.into_iter().find(|(needs, condition)| holds(needs, condition.as_ref()))
+        {
             let needs = fewest(needs, |needs| holds(needs, condition.as_ref()));
             draft.passed.push(Passed { flag, needs, condition });
         }
@@ -100,8 +111,10 @@ pub(super) fn by_proofs(judge: &mut Judge, plain: &Draft) -> Draft {
     let (library, mut draft) = (judge.library, plain.clone());
     let on_left = unset(library, plain, false);
     for (flag, name) in unset(library, plain, true).into_iter().filter(|it| is_in_example(plain, it.0)) {
-        let namesakes: Vec<Flag> = on_left.iter().filter(|other| other.1 == name).map(|other| other.0).collect();
-        let mut holds = |needs: &[Flag]| judge.holds_at_example(&plain.with_flags(needs.iter().copied().chain([flag])));
+        let namesakes: Vec<Flag> =
+            on_left.iter().filter(|other| other.1 == name).map(|other| other.0).collect();
+        let mut holds =
+            |needs: &[Flag]| judge.holds_at_example(&plain.with_flags(needs.iter().copied().chain([flag])));
         // A flag that only allows rewrites is the left side's to give.
         let needs = match REWRITE_FLAGS.contains(&name) {
             true => Some(namesakes).filter(|all| !all.is_empty()),

@@ -1,6 +1,6 @@
 //! The expressions that are searched for: computed constants and guards.
 
-use egret_rules::{Primitive, mask};
+use egret_rules::{Primitive, mask, signed};
 use smallvec::SmallVec;
 
 use super::tape::apply;
@@ -63,9 +63,10 @@ impl Function {
     pub fn cost(self) -> f64 {
         use Primitive::*;
         match self {
-            Self::Plain(Mul | Udiv | Sdiv | Urem | Srem | Ctpop | Abs) | Self::Not(Eq) => 1.8,
-            Self::Plain(Ctlz | Cttz | Umin | Umax | Smin | Smax | Ashr) => 1.4,
-            Self::Plain(Xor | Or | And | Shl | Lshr) => 1.1,
+            Self::Plain(Ctpop) | Self::Not(UshlOverflows | SshlOverflows) => 3.0,
+            Self::Plain(Mul | Udiv | Sdiv | Urem | Srem | Abs | Ctlz | Cttz) | Self::Not(_) => 1.8,
+            Self::Plain(Umin | Umax | Smin | Smax | Ashr) | Self::LowBits | Self::HighBits => 1.5,
+            Self::Plain(Xor | Or | And | Shl | Lshr) | Self::IsLowMask => 1.1,
             _ => 1.0,
         }
     }
@@ -124,6 +125,22 @@ impl Formula {
 
     pub fn any(&self, test: &impl Fn(&Formula) -> bool) -> bool {
         test(self) || self.operands().iter().any(|operand| operand.any(test))
+    }
+
+    /// Whether it reads a symbol that is `wanted`.
+    pub fn reads(&self, wanted: &impl Fn(usize) -> bool) -> bool {
+        self.any(&|formula| matches!(formula.form, Form::Symbol(symbol) if wanted(symbol)))
+    }
+
+    /// Whether it reads no symbol, and is the same number whatever the widths are.
+    pub fn is_number(&self, example: &Point) -> bool {
+        let at = |step: u32| {
+            let widths: Widths =
+                (0..example.widths.len() as u32).map(|class| 48 + step * (class % 5 + 1)).collect();
+            let width = widths[self.class];
+            signed(self.evaluate(&Point { widths, values: SmallVec::new() }), width)
+        };
+        !self.reads(&|_| true) && at(0) == at(16) && at(0) == at(3)
     }
 
     pub fn cost(&self) -> f64 {

@@ -137,7 +137,8 @@ impl<'a> Graph<'a> {
             (shape, flags) = (Node::Op(op, 0), set);
             if self.library.op(op).is_commutative() {
                 unordered.sort_unstable();
-                operands.sort_by_key(|&it| matches!(self.vertices[it].node, Node::Constant(_) | Node::Poison));
+                operands
+                    .sort_by_key(|&it| matches!(self.vertices[it].node, Node::Constant(_) | Node::Poison));
             }
         }
         let alike = self.alike.entry((shape, ty, unordered)).or_default();
@@ -158,7 +159,9 @@ impl<'a> Graph<'a> {
         }
         let below = || operands.iter().map(|&operand| &self.vertices[operand]);
         let skeleton = match shape {
-            Node::Op(op, _) => FxBuildHasher.hash_one((op, below().map(|it| it.skeleton).collect::<Vec<_>>())),
+            Node::Op(op, _) => {
+                FxBuildHasher.hash_one((op, below().map(|it| it.skeleton).collect::<Vec<_>>()))
+            }
             _ => matches!(node, Node::Variable(_)).into(),
         };
         let has_poison = node == Node::Poison || below().any(|it| it.has_poison);

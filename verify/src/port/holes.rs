@@ -6,8 +6,9 @@
 use egret_rules::mask;
 use rustc_hash::FxHashSet;
 
-use super::bank::{Bank, bit};
-use super::draft::Draft;
+use super::bank::Bank;
+use super::classes::BOOL;
+use super::draft::{Draft, Hole};
 use super::formula::{Formula, Point};
 use super::points::Sampler;
 use super::tester::{GLANCE, Label, Tester};
@@ -23,11 +24,14 @@ const MAX_POINTS: usize = 900;
 /// The values of all holes are tried at a point if they have at most this many bits.
 const ALL_BITS: u32 = 8;
 
+/// A second search for expressions keeps only those that suit most of this many points.
+const TELLING_POINTS: usize = 12;
+
 /// How many combinations of the best expressions are compared.
 const COMBINATIONS: usize = 400;
 
 /// An expression with one more term must be right this much more often.
-const PRICE_OF_A_TERM: f64 = 0.07;
+const PRICE_OF_A_TERM: f64 = 0.12;
 
 /// A point, with values of the holes that make the rule right there.
 pub(super) struct Solved {
@@ -43,19 +47,34 @@ pub(super) fn fill(
     tester: &mut Tester,
     wanted: Label,
 ) -> (Vec<Vec<Formula>>, Vec<Solved>) {
-    let facts = (0..draft.symbols.len()).filter(|&it| draft.symbols[it].fact.is_some()).fold(0, |all, it| all | bit(it));
-    let candidates = |hole: &super::draft::Hole| {
-        let mut found = bank.matches(hole.formula.class, hole.example, facts, MAX_SIZE, CANDIDATES);
-        found.extend(found.is_empty().then(|| hole.formula.clone()));
-        found
+    let matches = |hole: &Hole, filter: &dyn Fn(&Formula) -> bool| {
+        let is_fit =
+            |formula: &Formula| !formula.reads(&|it| draft.symbols[it].fact.is_some()) && filter(formula);
+        let size = if hole.formula.class == BOOL { 0 } else { MAX_SIZE };
+        bank.matches((hole.formula.class, hole.example), size, CANDIDATES, &is_fit)
     };
-    let candidates: Vec<Vec<Formula>> = draft.holes.iter().map(candidates).collect();
+    let or_literal = |hole: &Hole| {
+        Some(matches(hole, &|_| true)).filter(|all| !all.is_empty()).unwrap_or(vec![hole.formula.clone()])
+    };
+    let candidates: Vec<Vec<Formula>> = draft.holes.iter().map(or_literal).collect();
     let solved = solve(&candidates, sampler, tester, wanted);
     let kept = (COMBINATIONS as f64).powf(1.0 / draft.holes.len().max(2) as f64) as usize;
     let mut combinations = vec![Vec::new()];
-    for (hole, all) in candidates.into_iter().enumerate() {
+    for (hole, mut all) in candidates.into_iter().enumerate() {
+        // So many expressions give a small number that the right one may not be among the first.
+        let mut telling: Vec<&Solved> = solved.iter().collect();
+        telling.sort_by_key(|solved| solved.solutions.len());
+        let is_mostly_right = |formula: &Formula| {
+            let misses = telling.iter().take(TELLING_POINTS).filter(|solved| !solved.allows(hole, formula));
+            misses.take(TELLING_POINTS / 3 + 1).count() <= TELLING_POINTS / 3
+        };
+        if all.len() == CANDIDATES && !all.iter().any(is_mostly_right) {
+            all.extend(matches(&draft.holes[hole], &is_mostly_right));
+        }
         let best = rank(hole, all, &solved, kept);
-        let longer = combinations.iter().flat_map(|front| best.iter().map(move |last| [&front[..], std::slice::from_ref(last)].concat()));
+        let longer = combinations
+            .iter()
+            .flat_map(|front| best.iter().map(move |last| [&front[..], std::slice::from_ref(last)].concat()));
         combinations = longer.collect();
     }
     let score = |formulas: Vec<Formula>| {
@@ -72,6 +91,11 @@ pub(super) fn fill(
 }
 
 impl Solved {
+    fn allows(&self, hole: usize, formula: &Formula) -> bool {
+        let value = formula.evaluate(&self.point);
+        self.solutions.iter().any(|tuple| tuple[hole] == value)
+    }
+
     /// A point where anything goes says little.
     fn weight(&self) -> f64 {
         (self.solutions.len() as f64).sqrt().recip()
@@ -82,7 +106,12 @@ fn merit(hits: f64, cost: f64) -> f64 {
     (hits + 0.1).ln() - PRICE_OF_A_TERM * cost
 }
 
-fn solve(candidates: &[Vec<Formula>], sampler: &mut Sampler, tester: &mut Tester, wanted: Label) -> Vec<Solved> {
+fn solve(
+    candidates: &[Vec<Formula>],
+    sampler: &mut Sampler,
+    tester: &mut Tester,
+    wanted: Label,
+) -> Vec<Solved> {
     let (mut solved, mut seen): (Vec<Solved>, _) = (Vec::new(), FxHashSet::default());
     for turn in 0..MAX_POINTS {
         let point = match turn % 3 {
@@ -98,11 +127,18 @@ fn solve(candidates: &[Vec<Formula>], sampler: &mut Sampler, tester: &mut Tester
         let widths: Vec<u32> = candidates.iter().map(|all| point.widths[all[0].class]).collect();
         let mut tuples: Vec<Vec<u128>> = Vec::new();
         if widths.iter().sum::<u32>() <= ALL_BITS {
-            let split = |all: u128| widths.iter().scan(all, |rest, &width| Some(std::mem::replace(rest, *rest >> width) & mask(width))).collect();
+            let split = |all: u128| {
+                widths
+                    .iter()
+                    .scan(all, |rest, &width| Some(std::mem::replace(rest, *rest >> width) & mask(width)))
+                    .collect()
+            };
             tuples.extend((0..1 << widths.iter().sum::<u32>()).map(split));
         } else {
             for turn in 0..1 << ALL_BITS {
-                let likely = |all: &Vec<Formula>| all[sampler.random.usize(..all.len().min(1 + turn * turn / 128))].evaluate(&point);
+                let likely = |all: &Vec<Formula>| {
+                    all[sampler.random.usize(..all.len().min(1 + turn * turn / 128))].evaluate(&point)
+                };
                 tuples.push(candidates.iter().map(likely).collect());
             }
             tuples.sort_unstable();
@@ -130,13 +166,19 @@ fn rank(hole: usize, candidates: Vec<Formula>, solved: &[Solved], count: usize) 
         solved.iter().map(|it| it.solutions.iter().map(|tuple| tuple[hole]).collect()).collect();
     let weights: Vec<f64> = possible.iter().map(|values| (values.len() as f64).sqrt().recip()).collect();
     let score = |formula: Formula| {
-        let hit = |at: usize| Some(formula.evaluate(&solved[at].point)).filter(|it| possible[at].contains(it));
+        let hit =
+            |at: usize| Some(formula.evaluate(&solved[at].point)).filter(|it| possible[at].contains(it));
         let hits: Vec<Option<u128>> = (0..solved.len()).map(hit).collect();
-        let total = hits.iter().zip(&weights).filter(|(hit, _)| hit.is_some()).map(|(_, weight)| weight).sum();
+        let total =
+            hits.iter().zip(&weights).filter(|(hit, _)| hit.is_some()).map(|(_, weight)| weight).sum();
         (merit(total, formula.cost()), hits, formula)
     };
     let mut scored: Vec<_> = candidates.into_iter().map(score).collect();
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut seen = FxHashSet::default();
-    scored.into_iter().filter_map(|(_, hits, formula)| seen.insert(hits).then_some(formula)).take(count).collect()
+    scored
+        .into_iter()
+        .filter_map(|(_, hits, formula)| seen.insert(hits).then_some(formula))
+        .take(count)
+        .collect()
 }

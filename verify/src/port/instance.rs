@@ -1,8 +1,8 @@
 //! The way back from a rule to an example: types and constants at which the rule applies.
 
 use egret_rules::{
-    Assignment, Concrete, Expr, ExprKind, Fact, Field, Format, Input, Library, Primitive, Rule, Scalar, Scope, Value,
-    VariableKind, mask, signed,
+    Assignment, Concrete, Expr, ExprKind, Fact, Field, Format, Input, Library, Primitive, Rule, Scalar,
+    Scope, Value, VariableKind, mask, signed,
 };
 use fastrand::Rng;
 
@@ -100,14 +100,19 @@ impl Instance {
     /// Higher for an example that shows more: its left side varies, and its constants are ordinary.
     fn merit(&self, library: &Library, rule: &Rule, random: &mut Rng) -> i64 {
         let mut values = Vec::new();
-        let facts: Vec<u128> = rule.facts().into_iter().map(|(fact, variable)| self.fact(fact, variable)).collect();
+        let facts: Vec<u128> =
+            rule.facts().into_iter().map(|(fact, variable)| self.fact(fact, variable)).collect();
         let constants: Vec<u128> = (0..self.shapes.len()).map(|variable| self.nearest(variable, 0)).collect();
         for _ in (0..ROWS).filter(|_| !rule.is_sequence()) {
-            let value = |variable| Value::integer(self.nearest(variable, draw(random, self.widths[variable], &constants)), 0);
+            let value = |variable| {
+                Value::integer(self.nearest(variable, draw(random, self.widths[variable], &constants)), 0)
+            };
             let variables = (0..self.shapes.len()).map(value).collect();
             let assignment = Assignment { variables, facts: facts.clone(), choices: Vec::new() };
             let left = rule.evaluate(library, &mut Concrete, &self.types, &assignment).map(|run| run.left);
-            values.extend(left.filter(|left| left.undefined | left.value.poison == 0).map(|left| left.value.bits));
+            values.extend(
+                left.filter(|left| left.undefined | left.value.poison == 0).map(|left| left.value.bits),
+            );
         }
         let shown = i64::from(!values.is_empty()) + i64::from(values.iter().min() != values.iter().max());
         let oddity = |(shape, &width): (&Shape, &u32)| match *shape {
@@ -115,24 +120,28 @@ impl Instance {
             Shape::Exactly(bits) => 4 * i64::from((-1..=1).contains(&signed(bits, width))),
             _ => 0,
         };
-        let awkward = self.types.iter().map(|ty| if ty.width() == 1 { 20 } else { i64::from(ty.width() / 16) });
+        let awkward =
+            self.types.iter().map(|ty| if ty.width() == 1 { 20 } else { i64::from(ty.width() / 16) });
         100 * shown - self.shapes.iter().zip(&self.widths).map(oddity).sum::<i64>() - awkward.sum::<i64>()
     }
 }
 
 fn draw_instance(library: &Library, rule: &Rule, scope: Scope, random: &mut Rng) -> Option<Instance> {
     let ty = |kinds: &egret_rules::Kinds| {
-        let width = if random.u8(..8) == 0 { random.u32(2..=8) } else { WIDTHS[random.usize(..WIDTHS.len())] };
+        let width =
+            if random.u8(..8) == 0 { random.u32(2..=8) } else { WIDTHS[random.usize(..WIDTHS.len())] };
         let format = [Format::Half, Format::Single, Format::Double][random.usize(..3)];
         let options = [Scalar::Int(width as u16), Scalar::Float(format), Scalar::Pointer];
         options.into_iter().find(|&it| kinds.admits(it)).filter(|&it| scope.contains(it))
     };
     let types: Vec<Scalar> = rule.type_variables().iter().map(ty).collect::<Option<_>>()?;
-    (rule.left().is_well_typed(library, &types) && rule.right().is_well_typed(library, &types)).then_some(())?;
+    (rule.left().is_well_typed(library, &types) && rule.right().is_well_typed(library, &types))
+        .then_some(())?;
     let (facts, mut hints, mut shapes, mut widths) = (rule.facts(), Vec::new(), Vec::new(), Vec::new());
     for (number, variable) in rule.variables().iter().enumerate() {
         let ty = variable.sort.resolve(&types);
-        let (width, is_asked) = (ty.width(), facts.iter().any(|it| it.1 == number && it.0 != Fact::NeverPoison));
+        let (width, is_asked) =
+            (ty.width(), facts.iter().any(|it| it.1 == number && it.0 != Fact::NeverPoison));
         let [a, b] = [(); 2].map(|()| draw(random, width, &hints));
         hints.extend((variable.kind == VariableKind::Constant).then_some(a));
         widths.push(width);

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use egret_ir::Source;
-use egret_rules::{Library, Proof, ProofTable, Rule, Sort};
+use egret_rules::{Library, Proof, ProofTable, Rule, Sort, Term};
 
-use super::draft::{Draft, Plan};
+use super::draft::{Draft, Part, Plan};
 use super::tester::{Label, SCRUTINY, Tester};
 use super::text::Writer;
 use super::tree::Change;
@@ -32,15 +32,18 @@ impl<'a> Judge<'a> {
 
     /// Reads `draft` as a rule, which becomes the last of [`Self::scratch`]. It must admit the example's types.
     pub fn load(&mut self, draft: &Draft) -> Result<Rule, String> {
-        let (number, body) = (self.scratch.rules().len(), Writer::new(self.library, draft).clauses().join(" "));
+        let (number, body) =
+            (self.scratch.rules().len(), Writer::new(self.library, draft).clauses().join(" "));
         let loaded = self.scratch.load(&Source::new("draft", &format!("(rule draft-{number} {body})")));
         loaded.map_err(|errors| {
             let reason = errors.as_slice().first().map_or("", |error| error.message());
             format!("the rule language cannot state it: {reason}")
         })?;
         let rule = self.scratch.rules()[number].clone();
-        let admits = |(term, part): (&egret_rules::Term, &super::draft::Part)| match term.sort {
-            Sort::Variable(number) => rule.type_variables()[usize::from(number)].admits(draft.classes[part.class].example),
+        let admits = |(term, part): (&Term, &Part)| match term.sort {
+            Sort::Variable(number) => {
+                rule.type_variables()[usize::from(number)].admits(draft.classes[part.class].example)
+            }
             Sort::Fixed(_) => true,
         };
         match rule.terms().into_iter().zip(&draft.parts).all(admits) {

@@ -20,14 +20,27 @@ const PARTIAL_SEARCHES: usize = 7;
 const MAX_LESSONS: usize = 6;
 
 /// A general draft gets this fraction of the time for a proof, and this many may run out of it.
-const FINALIST: u32 = 4;
+const FINALIST: u32 = 2;
 const MAX_TIMEOUTS: usize = 2;
+
+/// A draft with flags added gets this fraction of the time that it would get without them.
+const FLAGS: u32 = 4;
 
 /// A guard and constants may be this much longer for each literal that becomes a symbol.
 const WORTH_OF_A_SYMBOL: f64 = 3.5;
 
 /// The prover tries all combinations of the types.
 const MAX_CLASSES: usize = 3;
+
+/// A draft with a greater burden waits until nothing simpler is found, and past the second it is given up.
+const READABLE: f64 = 9.0;
+const BEARABLE: f64 = 18.0;
+
+/// How much there is to read in guards and computed constants, beyond what the symbols are worth.
+fn burden(search: &Search) -> f64 {
+    let draft = &search.draft;
+    draft.cost() - WORTH_OF_A_SYMBOL * search.varying_symbols() as f64 - draft.holes.len() as f64
+}
 
 enum Failure {
     Wrong(Box<crate::Counterexample>),
@@ -44,19 +57,22 @@ pub(super) struct Ladder<'a, 'b> {
     slow: Vec<Draft>,
     /// The drafts whose guards leave a constant or a width no room.
     pinned: Vec<Search<'b>>,
+    /// How many facts the example states itself, in attributes.
+    promises: usize,
     reason: String,
 }
 
 impl<'a, 'b> Ladder<'a, 'b> {
     pub fn new(judge: &'a mut Judge<'b>, surroundings: &'a dyn Surroundings) -> Self {
-        let (tried, slow, pinned, reason) = Default::default();
-        Self { library: judge.library, judge, surroundings, tried, slow, pinned, reason }
+        let (tried, slow, pinned, promises, reason) = Default::default();
+        Self { library: judge.library, judge, surroundings, tried, slow, pinned, promises, reason }
     }
 
     pub fn climb(mut self, whole: Change) -> Result<Ported, String> {
         let with_flags = cut::subterms_to_variables(self.judge, whole.clone());
         let bare = cut::drop_flags(self.judge, with_flags.clone());
         let bare = if bare == with_flags { bare } else { cut::subterms_to_variables(self.judge, bare) };
+        self.promises = bare.known.len();
         let found = match whole.has_only_integers() {
             true => {
                 let with_facts = cut::subterms_to_facts(self.judge, bare.clone());
@@ -70,13 +86,14 @@ impl<'a, 'b> Ladder<'a, 'b> {
         let found = found.or_else(|| {
             exact.into_iter().find_map(|draft| {
                 let flagged = flags::by_proofs(self.judge, &draft);
-                self.with_flags(flagged, &draft, 1).ok().map(|(draft, proof)| self.finish(&draft, proof, true))
+                self.with_flags(flagged, &draft, 1).ok().map(|proved| self.finish(&draft, proved, true))
             })
         });
         found.ok_or(self.reason)
     }
 
     fn general(&mut self, changes: &[&Change]) -> Option<Ported> {
+        let mut contorted: Vec<Search> = Vec::new();
         for change in changes {
             for typing in [Typing::Free, Typing::FreeButBool, Typing::Tied] {
                 let plan = |literals| Plan::new(typing, literals);
@@ -88,12 +105,14 @@ impl<'a, 'b> Ladder<'a, 'b> {
                     for &plan in plans {
                         let has_room = self.tried.len() < GENERAL_SEARCHES && self.slow.len() < MAX_TIMEOUTS;
                         match has_room.then(|| self.search(change, plan)).flatten() {
-                            Some(search) if search.is_free() && !search.draft.has_own_literal() => found.push(search),
+                            Some(search) if search.is_free() && !search.draft.has_own_literal() => {
+                                found.push(search)
+                            }
                             other => self.pinned.extend(other),
                         }
                     }
-                    let burden = |it: &Search| it.draft.cost() - WORTH_OF_A_SYMBOL * it.draft.symbols.len() as f64;
                     found.sort_by(|a, b| burden(a).total_cmp(&burden(b)));
+                    contorted.extend(found.extract_if(.., |search| burden(search) > READABLE));
                     let proved = found.into_iter().find_map(|search| self.settle(search, FINALIST));
                     if proved.is_some() {
                         return proved;
@@ -101,32 +120,44 @@ impl<'a, 'b> Ladder<'a, 'b> {
                 }
             }
         }
-        None
+        let simplest = contorted.into_iter().min_by(|a, b| burden(a).total_cmp(&burden(b)));
+        simplest.filter(|search| burden(search) <= BEARABLE).and_then(|search| self.settle(search, FINALIST))
     }
 
     /// A rule up to the example's width, or with some of its literals, or at its types.
     fn partial(&mut self, change: &Change) -> Option<Ported> {
         if let Some(mut draft) = self.slow.first().cloned() {
-            draft.max_width = draft.generic_classes().into_iter().map(|it| draft.classes[it].example.width()).max();
-            if let Some(Ok(proof)) = draft.max_width.filter(|&it| it <= 16).map(|_| self.prove(&draft, 2 * FINALIST)) {
-                return Some(self.finish(&draft, proof, true));
+            draft.max_width =
+                draft.generic_classes().into_iter().map(|it| draft.classes[it].example.width()).max();
+            if let Some(Ok(proof)) =
+                draft.max_width.filter(|&it| it <= 16).map(|_| self.prove(&draft, 2 * FINALIST))
+            {
+                return Some(self.finish(&draft, (draft.clone(), proof), true));
             }
         }
         let symbolic = Plan::new(Typing::Tied, Literals::Named);
         let symbols = Draft::new(self.library, change, symbolic).symbols;
-        let mut plans: Vec<Plan> = symbols.iter().map(|it| Plan { kept: Some(it.example), ..symbolic }).collect();
+        let mut plans: Vec<Plan> =
+            symbols.iter().map(|it| Plan { kept: Some(it.example), ..symbolic }).collect();
         plans.truncate(PARTIAL_SEARCHES - 2);
         plans.extend([Plan::new(Typing::Tied, Literals::All), Plan::new(Typing::Fixed, Literals::Named)]);
         for plan in plans {
             let has_room = self.slow.len() <= MAX_TIMEOUTS;
-            let search = has_room.then(|| self.search(change, plan)).flatten().filter(Search::is_free);
+            let search = has_room
+                .then(|| self.search(change, plan))
+                .flatten()
+                .filter(|it| it.is_free() && burden(it) <= READABLE);
             if let Some(ported) = search.and_then(|search| self.settle(search, 2 * FINALIST)) {
                 return Some(ported);
             }
         }
-        let pinned = std::mem::take(&mut self.pinned).into_iter().filter(|it| it.draft.symbols.iter().all(|it| it.fact.is_none()));
+        let pinned = std::mem::take(&mut self.pinned)
+            .into_iter()
+            .filter(|it| it.draft.symbols.iter().all(|it| it.fact.is_none()));
         let simplest = pinned.min_by(|a, b| a.draft.cost().total_cmp(&b.draft.cost()));
-        simplest.filter(|_| self.slow.len() <= MAX_TIMEOUTS).and_then(|search| self.settle(search, 2 * FINALIST))
+        simplest
+            .filter(|it| self.slow.len() <= MAX_TIMEOUTS && burden(it) <= READABLE)
+            .and_then(|search| self.settle(search, 2 * FINALIST))
     }
 
     fn search(&mut self, change: &Change, plan: Plan) -> Option<Search<'b>> {
@@ -148,15 +179,18 @@ impl<'a, 'b> Ladder<'a, 'b> {
         let was_free = search.is_free();
         for _ in 0..MAX_LESSONS {
             let rule = self.judge.load(&search.draft).ok()?;
-            let reads_facts = search.draft.symbols.iter().any(|symbol| symbol.fact.is_some());
+            let reads_facts =
+                search.draft.symbols.iter().filter(|it| it.fact.is_some()).count() > self.promises;
             // The analyses may know less of the subterm than is true.
             (!reads_facts || self.surroundings.applies(&self.judge.scratch, &rule)).then_some(())?;
             if let Some(negative) = self.surroundings.disturbed(&self.judge.scratch, &rule) {
                 lessons::from_negative_test(self.library, &mut search, negative).then_some(())?;
             } else {
                 match self.with_flags(flags::by_samples(self.library, &search), &search.draft, share) {
-                    Ok((draft, proof)) => return Some(self.finish(&draft, proof, was_free)),
-                    Err(Failure::Wrong(example)) => lessons::from_counterexample(self.library, &mut search, &example),
+                    Ok(proved) => return Some(self.finish(&search.draft, proved, was_free)),
+                    Err(Failure::Wrong(example)) => {
+                        lessons::from_counterexample(self.library, &mut search, &example)
+                    }
                     Err(_) => return None,
                 }
             }
@@ -168,7 +202,8 @@ impl<'a, 'b> Ladder<'a, 'b> {
 
     /// Floats and pointers: the prover alone says how much may vary.
     fn without_search(&mut self, change: &Change) -> Option<Ported> {
-        let plans = [Literals::One, Literals::All].map(|it| [Typing::FreeButBool, Typing::Tied].map(|typing| Plan::new(typing, it)));
+        let plans = [Literals::One, Literals::All]
+            .map(|it| [Typing::FreeButBool, Typing::Tied].map(|typing| Plan::new(typing, it)));
         for plan in plans.into_iter().flatten() {
             let mut draft = Draft::new(self.library, change, plan);
             for hole in &mut draft.holes {
@@ -178,18 +213,23 @@ impl<'a, 'b> Ladder<'a, 'b> {
                     let copy = Form::Symbol(number).of(class);
                     match symbol.example ^ hole.example {
                         0 => hole.formula = copy,
-                        bits if Some(bits) == sign => hole.formula = Formula::call(Function::Float("fneg"), class, [copy]),
+                        bits if Some(bits) == sign => {
+                            hole.formula = Formula::call(Function::Float("fneg"), class, [copy])
+                        }
                         _ => {}
                     }
                 }
             }
-            if self.tried.contains(&draft) || self.slow.len() == MAX_TIMEOUTS || !self.judge.holds_at_example(&draft) {
+            if self.tried.contains(&draft)
+                || self.slow.len() == MAX_TIMEOUTS
+                || !self.judge.holds_at_example(&draft)
+            {
                 continue;
             }
             self.tried.push(draft.clone());
             let flagged = flags::by_proofs(self.judge, &draft);
-            if let Ok((draft, proof)) = self.with_flags(flagged, &draft, FINALIST) {
-                return Some(self.finish(&draft, proof, true));
+            if let Ok(proved) = self.with_flags(flagged, &draft, FINALIST) {
+                return Some(self.finish(&draft, proved, true));
             }
         }
         None
@@ -198,7 +238,7 @@ impl<'a, 'b> Ladder<'a, 'b> {
     /// Proves `flagged`, or else `plain`.
     fn with_flags(&mut self, flagged: Draft, plain: &Draft, share: u32) -> Result<(Draft, Proof), Failure> {
         if flagged != *plain
-            && let Ok(proof) = self.prove(&flagged, 2 * share)
+            && let Ok(proof) = self.prove(&flagged, FLAGS * share)
         {
             return Ok((flagged, proof));
         }
@@ -230,7 +270,8 @@ impl<'a, 'b> Ladder<'a, 'b> {
         }
     }
 
-    fn finish(&self, draft: &Draft, proof: Proof, is_free: bool) -> Ported {
+    /// `plain` is the draft without the flags that were found for it.
+    fn finish(&self, plain: &Draft, (draft, proof): (Draft, Proof), is_free: bool) -> Ported {
         let (keeps_constants, keeps_types) = (draft.has_own_literal() || !is_free, draft.has_own_type());
         let has_symbols = draft.symbols.iter().any(|symbol| symbol.fact.is_none());
         let generality = match (keeps_constants, keeps_types || draft.max_width.is_some()) {
@@ -239,7 +280,8 @@ impl<'a, 'b> Ladder<'a, 'b> {
             (true, _) => Generality::KeepsConstants,
             (false, true) => Generality::KeepsWidths,
         };
-        let writer = Writer::new(self.library, draft);
-        Ported { name: writer.name(), example: writer.example(), clauses: writer.clauses(), proof, generality }
+        let writer = Writer::new(self.library, &draft);
+        let example = Writer::new(self.library, plain).example();
+        Ported { name: writer.name(), example, clauses: writer.clauses(), proof, generality }
     }
 }

@@ -3,7 +3,7 @@
 use egret_rules::model::Function;
 use egret_rules::{Library, Scalar};
 
-use super::draft::{Draft, Kind};
+use super::draft::{Draft, Kind, Symbol};
 use super::formula::{Form, Point};
 use super::graph::{Graph, Sameness};
 use super::search::Search;
@@ -32,13 +32,14 @@ pub(super) fn from_counterexample(library: &Library, search: &mut Search, exampl
         }
         number(words.next()?)
     };
-    let row: Row = draft.variables.iter().zip(&writer.variables).map(|(it, name)| read(name, it.class)).collect();
-    let value = |(symbol, name): (&super::draft::Symbol, &String)| match name.strip_prefix("(maybe-ones") {
+    let row: Row =
+        draft.variables.iter().zip(&writer.variables).map(|(it, name)| read(name, it.class)).collect();
+    let value = |(symbol, name): (&Symbol, &String)| match name.strip_prefix("(maybe-ones") {
         Some(rest) => !read(&format!("(known-zeros{rest}"), symbol.class).unwrap_or(0),
         None => read(name, symbol.class).unwrap_or(0),
     };
     let values: Vec<u128> = draft.symbols.iter().zip(&writer.symbols).map(value).collect();
-    let wrapped = |(value, symbol): (u128, &super::draft::Symbol)| value & egret_rules::mask(point.widths[symbol.class]);
+    let wrapped = |(value, symbol): (u128, &Symbol)| value & egret_rules::mask(point.widths[symbol.class]);
     point.values = values.into_iter().zip(&draft.symbols).map(wrapped).collect();
     let mut points = vec![point];
     for class in open {
@@ -63,9 +64,12 @@ struct Match {
 pub(super) fn from_negative_test(library: &Library, search: &mut Search, function: &Function) -> bool {
     let (mut graph, draft) = (Graph::new(library, Sameness::EqualFlags), search.draft.clone());
     graph.read(function);
-    let start = Match { point: draft.example(), vertices: vec![None; draft.variables.len() + draft.symbols.len()] };
-    let found = (0..graph.vertices.len()).filter_map(|at| matches(&graph, &draft, draft.left, at, start.clone()));
-    let points: Vec<Point> = found.map(|it| it.point).filter(|it| *it != start.point && draft.accepts(it)).collect();
+    let start =
+        Match { point: draft.example(), vertices: vec![None; draft.variables.len() + draft.symbols.len()] };
+    let found =
+        (0..graph.vertices.len()).filter_map(|at| matches(&graph, &draft, draft.left, at, start.clone()));
+    let points: Vec<Point> =
+        found.map(|it| it.point).filter(|it| *it != start.point && draft.accepts(it)).collect();
     points.iter().for_each(|point| search.forbid(point.clone()));
     !points.is_empty()
 }
@@ -89,7 +93,9 @@ fn matches(graph: &Graph, draft: &Draft, part: usize, at: usize, mut found: Matc
                 let mut pairs = part.operands.iter().zip(operands);
                 pairs.try_fold(found.clone(), |found, (&part, &at)| matches(graph, draft, part, at, found))
             };
-            let swapped = || graph.library.op(op).is_commutative().then(|| in_order(&mut vertex.operands.iter().rev()))?;
+            let swapped = || {
+                graph.library.op(op).is_commutative().then(|| in_order(&mut vertex.operands.iter().rev()))?
+            };
             return in_order(&mut vertex.operands.iter()).or_else(swapped);
         }
         (kind, node) => *kind == Kind::Poison && node == Node::Poison,

@@ -3,11 +3,12 @@
 //! `changes` finds where the two functions differ, and `cut` takes from each change what it does
 //! not need. `ladder` then makes drafts of it, from the most general down. `search` completes a
 //! draft on numbers, which is quick but may err, so a draft counts only once the prover has accepted
-//! its text. Nothing here is trusted. Only `text` and `naming` know ops by name, for their idioms.
+//! its text. Nothing here is trusted. Only the code that writes that text knows ops by name.
 
 mod bank;
 mod changes;
 mod classes;
+mod conjunction;
 mod cut;
 mod draft;
 mod flags;
@@ -26,6 +27,7 @@ mod tape;
 mod tester;
 mod text;
 mod tree;
+mod wording;
 
 use egret_rules::model::Function;
 use egret_rules::{Library, Proof, ProofTable, Rule};
@@ -72,7 +74,8 @@ pub struct Ported {
 impl Ported {
     /// Its `(rule …)`.
     pub fn text(&self) -> String {
-        let join = |separator: &str| format!("(rule {}{separator}{})", self.name, self.clauses.join(separator));
+        let join =
+            |separator: &str| format!("(rule {}{separator}{})", self.name, self.clauses.join(separator));
         Some(join(" ")).filter(|line| line.len() <= LINE_LENGTH).unwrap_or_else(|| join("\n  "))
     }
 }

@@ -26,7 +26,9 @@ impl Writer<'_> {
             [] if operands.len() == 2 && draft.parts[operands[0]].kind == draft.parts[operands[1]].kind => {
                 format!("{root}-of-self")
             }
-            [] if operands.iter().any(|&operand| self.constant(operand).is_some()) => format!("{root}-with-constant"),
+            [] if operands.iter().any(|&operand| self.constant(operand).is_some()) => {
+                format!("{root}-with-constant")
+            }
             [] => root.to_owned(),
             [a, b, ..] if a == b => format!("{root}-of-two-{a}"),
             [a, b, ..] => format!("{root}-of-{a}-with-{b}"),
@@ -77,13 +79,17 @@ impl Writer<'_> {
             };
         };
         let show = |part| self.infix(part, true);
+        let set = draft.ops().filter(|&(part, ..)| part == number).flat_map(|(_, op, set)| {
+            self.library.op(op).flags().iter().enumerate().filter(move |(bit, _)| set >> bit & 1 == 1)
+        });
+        let flags: String = set.map(|(_, name)| format!(":{name}")).collect();
         let text = match (sign(op), &operands[..]) {
-            (Some(sign), &[a]) => return format!("{sign}{}", show(a)),
-            (Some(sign), &[a, b]) => format!("{} {sign} {}", show(a), show(b)),
+            (Some(sign), &[a]) if flags.is_empty() => return format!("{sign}{}", show(a)),
+            (Some(sign), &[a, b]) => format!("{} {sign}{flags} {}", show(a), show(b)),
             (_, &[a, b, c]) if op == "select" => format!("{} ? {} : {}", show(a), show(b), show(c)),
             _ => {
                 let arguments: Vec<String> = operands.iter().map(|&part| self.infix(part, false)).collect();
-                return format!("{op}({})", arguments.join(", "));
+                return format!("{op}{flags}({})", arguments.join(", "));
             }
         };
         if is_operand { format!("({text})") } else { text }

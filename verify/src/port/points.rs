@@ -1,11 +1,12 @@
 //! Draws the types and constants that a draft is tried at. Most are narrow, and most resemble the example.
 
+use egret_rules::Primitive::{Ashr, Lshr, Shl};
 use egret_rules::{Library, mask};
 use fastrand::Rng;
 
-use super::bank::{Bank, bit};
-use super::draft::Draft;
-use super::formula::{Formula, Point, Widths};
+use super::bank::{Bank, mentions};
+use super::draft::{Draft, Kind, Symbol};
+use super::formula::{Form, Formula, Point, Widths};
 use super::tester::{Tester, draw};
 
 /// Wide enough to show how constants relate, and narrow enough to try nearly all inputs.
@@ -33,10 +34,20 @@ pub(super) struct Sampler {
     pub typical: Vec<Widths>,
     unusual: Vec<Widths>,
     classes: Vec<usize>,
+    /// For each symbol, whether it is the amount of a shift.
+    is_amount: Vec<bool>,
     /// For each symbol, expressions over the others that give it in the example.
     pub derivations: Vec<Vec<Formula>>,
     /// The example, and points that tell different expressions apart.
     pub probes: Vec<Point>,
+}
+
+fn is_amount(library: &Library, draft: &Draft, symbol: usize) -> bool {
+    let shifts = draft.ops().filter(|&(_, op, _)| mentions(library.op(op).value(), &[Shl, Lshr, Ashr]));
+    let mut amounts = shifts.filter_map(|(part, ..)| draft.parts[part].operands.last());
+    amounts.any(
+        |&amount| matches!(&draft.parts[amount].kind, Kind::Constant(it) if it.form == Form::Symbol(symbol)),
+    )
 }
 
 impl Sampler {
@@ -49,9 +60,13 @@ impl Sampler {
                 let mut widths = example.widths.clone();
                 generic.iter().for_each(|&class| widths[class] = pool[random.usize(..pool.len())]);
                 // Every other one has the example's proportions, if there are such.
-                let (widest, scale) = (|widths: &Widths| generic.iter().map(|&it| widths[it]).max().unwrap_or(least), widths.clone());
+                let (widest, scale) = (
+                    |widths: &Widths| generic.iter().map(|&it| widths[it]).max().unwrap_or(least),
+                    widths.clone(),
+                );
                 if turn % 2 == 0 && generic.len() > 1 {
-                    let scaled = |class: usize| example.widths[class] * widest(&scale) / widest(&example.widths);
+                    let scaled =
+                        |class: usize| example.widths[class] * widest(&scale) / widest(&example.widths);
                     generic.iter().for_each(|&class| widths[class] = scaled(class).max(1));
                 }
                 if found.len() < SETTINGS && widest(&widths) >= least && tester.is_well_typed(&widths) {
@@ -69,7 +84,8 @@ impl Sampler {
         unusual.push(example.widths.clone());
         let classes = draft.symbols.iter().map(|symbol| symbol.class).collect();
         let (derivations, probes) = (vec![Vec::new(); draft.symbols.len()], vec![example.clone()]);
-        let mut sampler = Self { random, example, typical, unusual, classes, derivations, probes };
+        let is_amount = (0..draft.symbols.len()).map(|symbol| is_amount(library, draft, symbol)).collect();
+        let mut sampler = Self { random, example, typical, unusual, classes, is_amount, derivations, probes };
         for turn in 0..PROBES {
             let pool = if turn % 4 == 0 { &sampler.unusual } else { &sampler.typical };
             let widths = pool[sampler.random.usize(..pool.len())].clone();
@@ -77,8 +93,9 @@ impl Sampler {
             sampler.probes.push(probe);
         }
         let bank = Bank::new(library, draft, &sampler.probes, &[], 4);
-        let derive = |(number, symbol): (usize, &super::draft::Symbol)| {
-            bank.matches(symbol.class, symbol.example, bit(number), DERIVATION_SIZE, DERIVATIONS)
+        let derive = |(number, symbol): (usize, &Symbol)| {
+            let is_of_others = |formula: &Formula| !formula.reads(&|other| other == number);
+            bank.matches((symbol.class, symbol.example), DERIVATION_SIZE, DERIVATIONS, &is_of_others)
         };
         sampler.derivations = draft.symbols.iter().enumerate().map(derive).collect();
         (sampler, bank)
@@ -124,10 +141,12 @@ impl Sampler {
         let (class, example) = (self.classes[symbol], self.example.values[symbol]);
         let (width, own_width, random) = (point.widths[class], self.example.widths[class], &mut self.random);
         let (position, other) = (random.u32(..width), random.u32(..=width));
-        let is_run = |bits: u128| bits != 0 && (bits >> bits.trailing_zeros()).wrapping_add(1).is_power_of_two();
+        let is_run =
+            |bits: u128| bits != 0 && (bits >> bits.trailing_zeros()).wrapping_add(1).is_power_of_two();
         let inverse = !example & mask(own_width);
         let value = match random.u8(..8) {
-            0..=3 if example <= own_width.into() => position.into(),
+            0..=5 if self.is_amount[symbol] => position.into(),
+            0 if example <= own_width.into() => position.into(),
             2..=4 if example.is_power_of_two() => 1 << position,
             2..=4 if inverse.is_power_of_two() && random.bool() => !(1 << position),
             2..=4 if is_run(example) && example & 1 == 1 => mask(other),

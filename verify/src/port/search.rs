@@ -1,10 +1,10 @@
 //! Completes a draft on numbers: fills its holes, and learns its guard from labelled points.
 
 use egret_rules::{Library, signed};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bank::Bank;
-use super::draft::Draft;
+use super::draft::{Draft, Symbol};
 use super::formula::{Formula, Point};
 use super::guard::{BATCH, Learner, RIGHT_POINTS};
 use super::holes;
@@ -65,7 +65,9 @@ impl<'a> Search<'a> {
                 if search.is_free() {
                     return Some(search);
                 }
-                pinned.get_or_insert_with(|| (search.draft.clone(), search.points.clone(), search.seen.clone()));
+                pinned.get_or_insert_with(|| {
+                    (search.draft.clone(), search.points.clone(), search.seen.clone())
+                });
             }
         }
         (search.draft, search.points, search.seen) = pinned?;
@@ -118,7 +120,11 @@ impl<'a> Search<'a> {
         let mut right = Vec::new();
         for at in 0..self.points.len() {
             let is_typical = self.sampler.typical.contains(&self.points[at].0.widths);
-            if right.len() < RIGHT_POINTS && is_typical && self.points[at].1 >= self.wanted && self.scrutinise(at) >= self.wanted {
+            if right.len() < RIGHT_POINTS
+                && is_typical
+                && self.points[at].1 >= self.wanted
+                && self.scrutinise(at) >= self.wanted
+            {
                 right.push(self.points[at].0.clone());
             }
         }
@@ -180,16 +186,36 @@ impl<'a> Search<'a> {
         self.accepted_positions().into_iter().map(|at| self.points[at].0.clone()).collect()
     }
 
-    /// Whether the guard leaves each width and each constant room to vary, where the rule has a point.
+    /// The points where the rule applies and does what it does in the example.
+    fn instances(&self) -> Vec<&Point> {
+        let counts =
+            |(point, label, _): &&(Point, Label, u32)| *label >= self.wanted && self.draft.accepts(point);
+        self.points.iter().filter(counts).map(|it| &it.0).collect()
+    }
+
+    /// How many symbols are more than a function of the widths.
+    pub fn varying_symbols(&self) -> usize {
+        let points = self.instances();
+        let varies = |&symbol: &usize| {
+            let mut first = FxHashMap::default();
+            points.iter().any(|point| {
+                *first.entry(&point.widths).or_insert(point.values[symbol]) != point.values[symbol]
+            })
+        };
+        (0..self.draft.symbols.len()).filter(varies).count()
+    }
+
+    /// Whether the guard leaves each width and each constant room to vary.
     pub fn is_free(&self) -> bool {
-        let counts = |(point, label, _): &&(Point, Label, u32)| *label >= self.wanted && self.draft.accepts(point);
-        let points: Vec<&Point> = self.points.iter().filter(counts).map(|it| &it.0).collect();
-        let widths_vary = |class: usize| points.iter().any(|point| point.widths[class] != points[0].widths[class]);
-        let varies = |(number, symbol): (usize, &super::draft::Symbol)| {
+        let points = self.instances();
+        let widths_vary =
+            |class: usize| points.iter().any(|point| point.widths[class] != points[0].widths[class]);
+        let varies = |(number, symbol): (usize, &Symbol)| {
             let values = points.iter().map(|point| signed(point.values[number], point.widths[symbol.class]));
             let values: FxHashSet<i128> = values.filter(|value| !(-1..=1).contains(value)).collect();
             values.len() >= LEAST_VALUES || symbol.fact.is_some()
         };
-        self.draft.generic_classes().into_iter().all(widths_vary) && self.draft.symbols.iter().enumerate().all(varies)
+        self.draft.generic_classes().into_iter().all(widths_vary)
+            && self.draft.symbols.iter().enumerate().all(varies)
     }
 }

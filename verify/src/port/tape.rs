@@ -49,7 +49,8 @@ impl Tape {
     pub fn run(&mut self) {
         let registers = &mut self.registers[..];
         for &(Step { primitive, width, result_width, operands: [a, b, c] }, result) in &self.steps {
-            registers[result] = apply(primitive, width, result_width, [registers[a], registers[b], registers[c]]);
+            registers[result] =
+                apply(primitive, width, result_width, [registers[a], registers[b], registers[c]]);
         }
     }
 }

@@ -18,7 +18,7 @@ pub(super) const SCRUTINY: u32 = 1024;
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub(super) enum Label {
     Wrong,
-    /// It is ill typed, or the left side never has a value.
+    /// It is ill typed, or the left side never has a value in all its parts.
     Vacuous,
     /// It holds, but the left side has only one value.
     Flat,
@@ -53,7 +53,8 @@ pub(super) struct Tester<'a> {
 pub(super) fn draw(random: &mut Rng, width: u32, hints: &[u128]) -> u128 {
     let roll = random.u64(..);
     let position = (roll >> 8) as u32 % width;
-    let hint = |shift: u32| hints.get((roll >> shift) as u8 as usize % hints.len().max(1)).copied().unwrap_or(0);
+    let hint =
+        |shift: u32| hints.get((roll >> shift) as u8 as usize % hints.len().max(1)).copied().unwrap_or(0);
     let near = |value: u128| value.wrapping_add(u128::from(roll >> 56) % 3).wrapping_sub(1);
     let value = match roll % 16 {
         0 => near(0),
@@ -74,7 +75,8 @@ impl Machine {
     fn new(library: &Library, draft: &Draft, widths: &Widths) -> Option<Self> {
         let (mut tape, mut inputs, mut literals) = (Tape::default(), Vec::new(), Vec::new());
         let (no, mut applies) = (tape.constant(1, 0), tape.constant(1, 1));
-        let constants: Vec<usize> = (0..draft.symbols.len() + draft.holes.len()).map(|_| tape.input()).collect();
+        let constants: Vec<usize> =
+            (0..draft.symbols.len() + draft.holes.len()).map(|_| tape.input()).collect();
         // Only a lazy op can hide the poison of a variable.
         let is_lazy = draft.ops().any(|(_, op, _)| library.op(op).is_lazy());
         let mut variables = Vec::new();
@@ -104,7 +106,8 @@ impl Machine {
                 Kind::Constant(formula) => match formula.form {
                     Form::Symbol(symbol) => Value::integer(constants[symbol], no),
                     _ => {
-                        literals.push(formula.evaluate(&Point { widths: widths.clone(), values: [][..].into() }));
+                        literals
+                            .push(formula.evaluate(&Point { widths: widths.clone(), values: [][..].into() }));
                         Value::integer(tape.constant(width, literals[literals.len() - 1]), no)
                     }
                 },
@@ -113,7 +116,8 @@ impl Machine {
                     let types = op.instantiate(&types.collect::<Vec<_>>(), scalar(number))?;
                     let flags: Vec<_> =
                         (0..op.flags().len()).map(|bit| tape.constant(1, (flags >> bit).into())).collect();
-                    let operands: Vec<_> = part.operands.iter().map(|&it| outcomes[it].value.clone()).collect();
+                    let operands: Vec<_> =
+                        part.operands.iter().map(|&it| outcomes[it].value.clone()).collect();
                     let choice = op.has_choice().then(|| Value::integer(tape.input(), no));
                     inputs.extend(choice.as_ref().map(|choice| (choice.bits, None, width)));
                     let outcome = op.evaluate(&mut tape, &types, &flags, &operands, choice.as_ref());
@@ -134,6 +138,10 @@ impl Machine {
         let is_same = tape.apply(Eq, scalar(draft.left).width(), 1, &[left.value.bits, right.value.bits]);
         let agrees = and_not(&mut tape, is_same, right.value.poison);
         let faults = [and_not(&mut tape, is_live, agrees), tape.logic(And, &[runs, right.undefined])];
+        // A point where a part of the left side is always poison, as a shift that is too far, is of no interest.
+        let parts =
+            outcomes[..draft.left].iter().zip(&draft.parts).filter(|(_, part)| part.kind != Kind::Poison);
+        let is_live = parts.fold(is_live, |all, (outcome, _)| and_not(&mut tape, all, outcome.value.poison));
         let (is_wrong, value) = (tape.logic(Or, &faults), left.value.bits);
         Some(Self { tape, inputs, constants, literals, is_live, is_wrong, value, telling: vec![Vec::new()] })
     }
@@ -151,9 +159,11 @@ impl Machine {
                 return;
             }
         }
-        let all_bits: u32 = self.inputs.iter().map(|&(_, poison, width)| width + poison.map_or(0, |_| 1)).sum();
+        let all_bits: u32 =
+            self.inputs.iter().map(|&(_, poison, width)| width + poison.map_or(0, |_| 1)).sum();
         let is_exhaustive = all_bits <= count.ilog2();
-        let (mut random, mut hints) = (Rng::with_seed(count.into()), [constants, &self.literals, &[0]].concat());
+        let (mut random, mut hints) =
+            (Rng::with_seed(count.into()), [constants, &self.literals, &[0]].concat());
         for turn in 0..if is_exhaustive { 1 << all_bits } else { count } {
             // An odd factor visits all inputs in a scattered order.
             let mut rest = u128::from(turn.wrapping_mul(0x9e37_79b1));
@@ -167,7 +177,8 @@ impl Machine {
                 self.tape.registers[bits] = value;
                 hints.last_mut().into_iter().for_each(|latest| *latest = value);
                 if let Some(poison) = poison {
-                    self.tape.registers[poison] = if is_exhaustive { take(1) } else { (random.u8(..) < 16).into() };
+                    self.tape.registers[poison] =
+                        if is_exhaustive { take(1) } else { (random.u8(..) < 16).into() };
                 }
             }
             self.tape.run();

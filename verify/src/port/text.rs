@@ -1,11 +1,10 @@
-//! Writes a draft in the rule language, with the built-in abbreviations.
+//! Writes the terms of a draft in the rule language, with the built-in abbreviations.
 
-use egret_rules::{Library, Primitive, Scalar};
+use egret_rules::Library;
 
-use super::classes::{BOOL, COUNTING};
+use super::classes::BOOL;
 use super::draft::{Draft, Flag, Kind, Part};
-use super::formula::{Form, Formula, Function};
-use super::tree::Bound;
+use super::formula::{Form, Formula};
 
 /// Each comparison, and its abbreviation with the operands swapped.
 const MIRRORED: [(&str, &str); 8] = [
@@ -29,42 +28,62 @@ pub(super) struct Writer<'a> {
     bound: Vec<(Flag, String)>,
 }
 
-fn list(head: &str, parts: impl IntoIterator<Item = String>) -> String {
+pub(super) fn list(head: &str, parts: impl IntoIterator<Item = String>) -> String {
     format!("({head}{})", parts.into_iter().map(|part| format!(" {part}")).collect::<String>())
 }
 
-fn mirrored(name: &str) -> Option<&'static str> {
+pub(super) fn mirrored(name: &str) -> Option<&'static str> {
     MIRRORED.iter().find(|pair| pair.0 == name).map(|pair| pair.1)
 }
 
-/// The next of `letters`, and after them numbered ones.
-fn next_name(letters: &[&str], taken: &[String]) -> String {
-    let numbered = (2..).map(|number| format!("?{}{number}", letters[0]));
-    let mut all = letters.iter().map(|letter| format!("?{letter}")).chain(numbered);
-    all.find(|name| !taken.contains(name)).unwrap_or_default()
+/// `stem` for the only one, and else with its number.
+fn numbered(stem: &str, position: usize, count: usize) -> String {
+    if count == 1 { format!("?{stem}") } else { format!("?{stem}{}", position + 1) }
 }
 
 impl<'a> Writer<'a> {
+    /// Names are given in the order of reading.
     pub fn new(library: &'a Library, draft: &'a Draft) -> Self {
-        let mut variables = Vec::new();
-        for variable in &draft.variables {
-            let letters: &[&str] = if variable.class == BOOL { &["p", "q", "r"] } else { &["x", "y", "z", "w"] };
-            variables.push(next_name(letters, &variables));
-        }
-        let constants = draft.symbols.iter().filter(|symbol| symbol.fact.is_none()).count();
-        let name = |(number, symbol): (usize, &super::draft::Symbol)| match symbol.fact {
-            Some((bound, variable)) => format!("({} {})", bound.name(), variables[variable]),
-            None if constants == 1 => "?c".to_owned(),
-            None => format!("?c{}", number + 1),
-        };
-        let symbols = draft.symbols.iter().enumerate().map(name).collect();
-        let mut needed: Vec<Flag> = draft.passed.iter().flat_map(|passed| passed.needs.clone()).collect();
-        needed.sort_unstable();
-        needed.dedup();
+        let (variables, symbols) =
+            (vec![String::new(); draft.variables.len()], vec![String::new(); draft.symbols.len()]);
         let mut writer = Self { library, draft, variables, symbols, bound: Vec::new() };
-        for flag in needed {
-            let taken: Vec<String> = writer.bound.iter().map(|bound| bound.1.clone()).collect();
-            writer.bound.push((flag, next_name(&[writer.flag_name(flag)], &taken)));
+        let needed: Vec<Flag> = draft.passed.iter().flat_map(|passed| passed.needs.clone()).collect();
+        let (mut pending, mut counts, mut constants, mut flags) =
+            (vec![draft.left], [0, 0], Vec::new(), Vec::new());
+        while let Some(part) = pending.pop() {
+            pending.extend(writer.idiom(part).into_iter().flat_map(|(_, operands)| operands).rev());
+            match draft.parts[part].kind {
+                Kind::Variable(number) if writer.variables[number].is_empty() => {
+                    let kind = usize::from(draft.variables[number].class == BOOL);
+                    let (letters, count) =
+                        ([&["x", "y", "z", "w"][..], &["p", "q", "r"]][kind], counts[kind]);
+                    let name = letters
+                        .get(count)
+                        .map_or(format!("{}{}", letters[0], count + 1), |it| (*it).to_owned());
+                    (writer.variables[number], counts[kind]) = (format!("?{name}"), count + 1);
+                }
+                Kind::Constant(Formula { form: Form::Symbol(it), .. }) if !constants.contains(&it) => {
+                    constants.push(it)
+                }
+                Kind::Op(..) => flags
+                    .extend((0..u16::BITS as usize).map(|it| (part, it)).filter(|it| needed.contains(it))),
+                _ => {}
+            }
+        }
+        for (number, symbol) in draft.symbols.iter().enumerate() {
+            writer.symbols[number] = match symbol.fact {
+                Some((bound, variable)) => format!("({} {})", bound.name(), writer.variables[variable]),
+                None => {
+                    numbered("c", constants.iter().take_while(|&&it| it != number).count(), constants.len())
+                }
+            };
+        }
+        for (position, &flag) in flags.iter().enumerate() {
+            let name = writer.flag_name(flag);
+            let count =
+                |flags: &[Flag]| flags.iter().filter(|&&other| writer.flag_name(other) == name).count();
+            let variable = numbered(name, count(&flags[..position]), count(&flags));
+            writer.bound.push((flag, variable));
         }
         writer
     }
@@ -96,11 +115,12 @@ impl<'a> Writer<'a> {
         variables.chain(symbols).find(|member| member.0 == class).map(|member| member.1)
     }
 
-    fn type_name(&self, class: usize) -> String {
+    pub fn type_name(&self, class: usize) -> String {
         match self.draft.classes[class] {
             fixed if !fixed.is_generic => fixed.example.to_string(),
             _ => self.member(class).cloned().unwrap_or_else(|| {
-                let earlier = (0..class).filter(|&it| self.draft.classes[it].is_generic && self.member(it).is_none());
+                let earlier =
+                    (0..class).filter(|&it| self.draft.classes[it].is_generic && self.member(it).is_none());
                 format!("?{}", ["t", "u", "v", "s"][earlier.count() % 4])
             }),
         }
@@ -133,9 +153,12 @@ impl<'a> Writer<'a> {
 
     /// The op of a part as a person writes it, with the operands that this leaves.
     pub fn idiom(&self, number: usize) -> Option<(&'a str, Vec<usize>)> {
-        let Part { kind: Kind::Op(op, _), operands, class, .. } = &self.draft.parts[number] else { return None };
+        let Part { kind: Kind::Op(op, _), operands, class, .. } = &self.draft.parts[number] else {
+            return None;
+        };
         let is = |part: usize, value| {
-            !self.draft.parts[part].states_type && self.constant(part).is_some_and(|it| it.form == Form::Literal(value))
+            !self.draft.parts[part].states_type
+                && self.constant(part).is_some_and(|it| it.form == Form::Literal(value))
         };
         let name = self.library.op(*op).name();
         Some(match (name, &operands[..], mirrored(name)) {
@@ -143,7 +166,9 @@ impl<'a> Writer<'a> {
             ("sub", &[a, b], _) if is(a, 0) => ("neg", vec![b]),
             ("select", &[a, b, c], _) if *class == BOOL && self.is_truth(c, 0) => ("and-then", vec![a, b]),
             ("select", &[a, b, c], _) if *class == BOOL && self.is_truth(b, -1) => ("or-else", vec![a, c]),
-            (_, &[a, b], Some(other)) if self.constant(a).is_some() && self.constant(b).is_none() => (other, vec![b, a]),
+            (_, &[a, b], Some(other)) if self.constant(a).is_some() && self.constant(b).is_none() => {
+                (other, vec![b, a])
+            }
             _ => (name, operands.clone()),
         })
     }
@@ -154,15 +179,17 @@ impl<'a> Writer<'a> {
 
     fn flags(&self, part: usize) -> Vec<String> {
         let Kind::Op(op, set) = self.draft.parts[part].kind else { return Vec::new() };
-        let variable = |flag: Flag| self.bound.iter().find(|bound| bound.0 == flag).map(|bound| bound.1.clone());
+        let variable =
+            |flag: Flag| self.bound.iter().find(|bound| bound.0 == flag).map(|bound| bound.1.clone());
         let flag = |(number, name): (usize, &String)| {
             if set >> number & 1 == 1 {
                 return Some(format!(":{name}"));
             }
-            let passed = self.draft.passed.iter().find(|passed| passed.flag == (part, number)).map(|passed| {
-                let needs = passed.needs.iter().filter_map(|&need| variable(need));
-                all_of(needs.chain(passed.condition.iter().map(|it| self.formula(it))).collect())
-            });
+            let passed =
+                self.draft.passed.iter().find(|passed| passed.flag == (part, number)).map(|passed| {
+                    let needs = passed.needs.iter().filter_map(|&need| variable(need));
+                    all_of(needs.chain(passed.condition.iter().map(|it| self.formula(it))).collect())
+                });
             Some(format!("(:{name} {})", passed.or_else(|| variable((part, number)))?))
         };
         self.library.op(op).flags().iter().enumerate().filter_map(flag).collect()
@@ -182,7 +209,8 @@ impl<'a> Writer<'a> {
             }
             _ => "poison".to_owned(),
         };
-        let is_evident = ["true", "false"].contains(&&text[..]) || part.class == BOOL && self.has_truth_beside(number);
+        let is_evident =
+            ["true", "false"].contains(&&text[..]) || part.class == BOOL && self.has_truth_beside(number);
         match part.states_type && !is_evident || self.names_type(number) {
             true => format!("(: {text} {})", self.type_name(part.class)),
             false => text,
@@ -192,97 +220,8 @@ impl<'a> Writer<'a> {
     /// Whether an `and-then` or an `or-else` right above says that the part is a truth value.
     fn has_truth_beside(&self, number: usize) -> bool {
         let user = self.draft.parts.iter().position(|part| part.operands.contains(&number));
-        user.and_then(|user| self.idiom(user)).is_some_and(|(name, _)| ["and-then", "or-else"].contains(&name))
-    }
-
-    pub fn literal(&self, number: i128, class: usize) -> String {
-        match self.draft.classes[class].example {
-            Scalar::Float(_) => format!("{:?}", f64::from_bits(number as u64)).to_lowercase(),
-            _ if class == BOOL => (number != 0).to_string(),
-            _ => number.to_string(),
-        }
-    }
-
-    /// Whether its own text says what type it has.
-    fn is_typed(formula: &Formula) -> bool {
-        let mut alike = formula.operands().iter().filter(|operand| operand.class == formula.class);
-        formula.class == COUNTING || matches!(formula.form, Form::Symbol(_)) || alike.any(Self::is_typed)
-    }
-
-    pub fn formula(&self, formula: &Formula) -> String {
-        let (function, operands) = match &formula.form {
-            Form::Literal(number) => return self.literal(*number, formula.class),
-            Form::IntMin => return "int-min".to_owned(),
-            Form::IntMax => return "int-max".to_owned(),
-            Form::TopBit => return "top-bit".to_owned(),
-            Form::Width(class) => return format!("(width {})", self.type_name(*class)),
-            Form::Symbol(symbol) => return self.symbols[*symbol].clone(),
-            Form::Apply(function, operands) => (*function, operands),
-        };
-        if let Some(text) = self.abbreviation(function, operands) {
-            return text;
-        }
-        let (mut name, mut operands) = (self.function_name(function, formula), operands.iter().collect::<Vec<_>>());
-        let reads_symbol = |formula: &Formula| formula.any(&|it| matches!(it.form, Form::Symbol(_)));
-        let is_number = |formula: &Formula| matches!(formula.form, Form::Literal(_));
-        if let [a, b] = operands[..]
-            && (!reads_symbol(a) && reads_symbol(b) || is_number(a) && !is_number(b))
-            && let Some(other) = mirrored(name).or(function.is_commutative().then_some(name))
-        {
-            (name, operands) = (other, vec![b, a]);
-        }
-        let mut texts: Vec<String> = operands.iter().map(|operand| self.formula(operand)).collect();
-        if operands[0].class != formula.class && !operands.iter().any(|operand| Self::is_typed(operand)) {
-            texts[0] = format!("(: {} {})", texts[0], self.type_name(operands[0].class));
-        }
-        match function {
-            Function::Not(primitive) if primitive != Primitive::Eq => format!("(not {})", list(name, texts)),
-            _ => list(name, texts),
-        }
-    }
-
-    fn function_name(&self, function: Function, whole: &Formula) -> &'static str {
-        let width = |formula: &Formula| self.draft.classes[formula.class].example.width();
-        match function {
-            Function::Plain(Primitive::Zext) if width(whole) < width(&whole.operands()[0]) => "trunc",
-            Function::Not(Primitive::Eq) => "ne",
-            Function::Plain(primitive) | Function::Not(primitive) => primitive.name(),
-            Function::Ule => "ule",
-            Function::Sle => "sle",
-            Function::LowBits => "low-bits",
-            Function::HighBits => "high-bits",
-            Function::IsPowerOfTwo => "is-power-of-two",
-            Function::IsLowMask => "is-low-mask",
-            Function::IsSubset => "is-subset",
-            Function::IsDisjoint => "is-disjoint",
-            Function::Float(name) => name,
-        }
-    }
-
-    /// A test that the library has a word for.
-    fn abbreviation(&self, function: Function, operands: &[Formula]) -> Option<String> {
-        use Function::{IsDisjoint, Not, Plain, Sle, Ule};
-        use Primitive::{Eq, Sext, Slt, Ult, Zext};
-        let [a, b] = operands else { return None };
-        let fact = |formula: &Formula, wanted: Bound| match formula.form {
-            Form::Symbol(symbol) => self.draft.symbols[symbol].fact.filter(|it| it.0 == wanted).map(|it| &self.variables[it.1]),
-            _ => None,
-        };
-        let about = |word: &str, formula, bound| Some(format!("({word} {})", fact(formula, bound)?));
-        match (function, &a.form, &b.form) {
-            (Sle, Form::Literal(0), _) | (Plain(Slt), Form::Literal(-1), _) => about("non-negative", b, Bound::SignedMin),
-            (Plain(Slt), _, Form::Literal(0)) | (Sle, _, Form::Literal(-1)) => about("negative", a, Bound::SignedMax),
-            (Plain(Ult), Form::Literal(0), _) | (Ule, Form::Literal(1), _) => about("non-zero", b, Bound::UnsignedMin),
-            (Not(Eq), _, Form::Literal(0)) => about("non-zero", a, Bound::UnsignedMin),
-            (IsDisjoint, ..) => Some(format!("(no-common-bits {} {})", fact(a, Bound::MaybeOnes)?, fact(b, Bound::MaybeOnes)?)),
-            (Plain(Ult), Form::Symbol(_), &Form::Width(class)) => Some(format!("(in-width {} {})", self.formula(a), self.type_name(class))),
-            (Plain(Eq), Form::Symbol(_), Form::Apply(Plain(extension @ (Zext | Sext)), inner)) => {
-                let is_round_trip = inner[0].form == Form::Apply(Plain(Zext), vec![a.clone()]);
-                let word = if *extension == Zext { "fits-unsigned" } else { "fits-signed" };
-                is_round_trip.then(|| format!("({word} {} {})", self.formula(a), self.type_name(inner[0].class)))
-            }
-            _ => None,
-        }
+        user.and_then(|user| self.idiom(user))
+            .is_some_and(|(name, _)| ["and-then", "or-else"].contains(&name))
     }
 }
 

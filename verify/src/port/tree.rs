@@ -30,7 +30,8 @@ pub(super) enum Bound {
 
 impl Bound {
     pub fn name(self) -> &'static str {
-        ["maybe-ones", "known-ones", "unsigned-min", "unsigned-max", "signed-min", "signed-max"][self as usize]
+        ["maybe-ones", "known-ones", "unsigned-min", "unsigned-max", "signed-min", "signed-max"]
+            [self as usize]
     }
 
     /// Applied to a value and the bound, it gives the nearest value within the bound.
