@@ -237,23 +237,25 @@ impl Draft {
         self.guards.iter().chain(self.holes.iter().map(|hole| &hole.formula)).map(Formula::cost).sum()
     }
 
-    /// Whether a number is left that is neither 0, 1 nor -1, nor derived from a width.
-    pub fn has_own_literal(&self) -> bool {
-        let is_own = |formula: &Formula| match (&formula.form, self.classes[formula.class].example) {
-            (_, _) if formula.class == classes::COUNTING => false,
+    /// Whether it is a number that is neither 0, 1 nor -1, nor only counts bits.
+    pub fn is_own_literal(&self, formula: &Formula) -> bool {
+        match (&formula.form, self.classes[formula.class].example) {
             (&Form::Literal(bits), Scalar::Float(_)) => {
                 let number = f64::from_bits(bits as u64).abs();
                 number.is_finite() && number != 0.0 && number != 1.0
             }
-            (Form::Literal(number), _) => !(-1..=1).contains(number),
+            (Form::Literal(number), _) => !(-1..=1).contains(number) && formula.class != classes::COUNTING,
             _ => false,
-        };
+        }
+    }
+
+    pub fn has_own_literal(&self) -> bool {
         let constants = self.parts.iter().filter_map(|part| match &part.kind {
             Kind::Constant(formula) => Some(formula),
             _ => None,
         });
         let mut all = constants.chain(&self.guards).chain(self.holes.iter().map(|hole| &hole.formula));
-        all.any(|formula| formula.any(&is_own))
+        all.any(|formula| formula.any(&|part| self.is_own_literal(part)))
     }
 
     /// Whether it is tied to a width, or a format, other than that of truth values.

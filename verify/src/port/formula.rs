@@ -3,6 +3,7 @@
 use egret_rules::{Primitive, mask, signed};
 use smallvec::SmallVec;
 
+use super::classes::COUNTING;
 use super::tape::apply;
 
 /// A rule's types and constants: a width for each class of the draft, and a value for each symbol.
@@ -146,6 +147,8 @@ impl Formula {
     pub fn cost(&self) -> f64 {
         match &self.form {
             Form::Apply(function, operands) => function.cost() + operands.iter().map(Self::cost).sum::<f64>(),
+            // A number of the example is a last resort.
+            Form::Literal(number) if !(-1..=1).contains(number) && self.class != COUNTING => 6.0,
             Form::Symbol(_) | Form::Literal(_) => 1.0,
             _ => 1.2,
         }

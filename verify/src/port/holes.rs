@@ -48,14 +48,14 @@ pub(super) fn fill(
     wanted: Label,
 ) -> (Vec<Vec<Formula>>, Vec<Solved>) {
     let matches = |hole: &Hole, filter: &dyn Fn(&Formula) -> bool| {
-        let is_fit =
-            |formula: &Formula| !formula.reads(&|it| draft.symbols[it].fact.is_some()) && filter(formula);
+        let is_fit = |formula: &Formula| {
+            let may_vary = draft.classes[formula.class].is_generic || formula.reads(&|_| true);
+            may_vary && !formula.reads(&|it| draft.symbols[it].fact.is_some()) && filter(formula)
+        };
         let size = if hole.formula.class == BOOL { 0 } else { MAX_SIZE };
         bank.matches((hole.formula.class, hole.example), size, CANDIDATES, &is_fit)
     };
-    let or_literal = |hole: &Hole| {
-        Some(matches(hole, &|_| true)).filter(|all| !all.is_empty()).unwrap_or(vec![hole.formula.clone()])
-    };
+    let or_literal = |hole: &Hole| [matches(hole, &|_| true), vec![hole.formula.clone()]].concat();
     let candidates: Vec<Vec<Formula>> = draft.holes.iter().map(or_literal).collect();
     let solved = solve(&candidates, sampler, tester, wanted);
     let kept = (COMBINATIONS as f64).powf(1.0 / draft.holes.len().max(2) as f64) as usize;
@@ -68,7 +68,7 @@ pub(super) fn fill(
             let misses = telling.iter().take(TELLING_POINTS).filter(|solved| !solved.allows(hole, formula));
             misses.take(TELLING_POINTS / 3 + 1).count() <= TELLING_POINTS / 3
         };
-        if all.len() == CANDIDATES && !all.iter().any(is_mostly_right) {
+        if all.len() > CANDIDATES && !all.iter().any(is_mostly_right) {
             all.extend(matches(&draft.holes[hole], &is_mostly_right));
         }
         let best = rank(hole, all, &solved, kept);

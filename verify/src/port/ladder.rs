@@ -12,9 +12,9 @@ use super::tree::Change;
 use super::{Generality, Ported, Surroundings, cut, flags, lessons};
 use crate::inquiry::Verdict;
 
-/// How many drafts are searched for a general rule, and for a less general one.
+/// How many drafts are searched for a general rule, and then with one literal of the example each.
 const GENERAL_SEARCHES: usize = 14;
-const PARTIAL_SEARCHES: usize = 7;
+const SINGLE_LITERALS: usize = 5;
 
 /// How often a guard is learnt again from a counterexample or a negative test.
 const MAX_LESSONS: usize = 6;
@@ -139,25 +139,29 @@ impl<'a, 'b> Ladder<'a, 'b> {
         let symbols = Draft::new(self.library, change, symbolic).symbols;
         let mut plans: Vec<Plan> =
             symbols.iter().map(|it| Plan { kept: Some(it.example), ..symbolic }).collect();
-        plans.truncate(PARTIAL_SEARCHES - 2);
-        plans.extend([Plan::new(Typing::Tied, Literals::All), Plan::new(Typing::Fixed, Literals::Named)]);
-        for plan in plans {
-            let has_room = self.slow.len() <= MAX_TIMEOUTS;
-            let search = has_room
-                .then(|| self.search(change, plan))
-                .flatten()
-                .filter(|it| it.is_free() && burden(it) <= READABLE);
-            if let Some(ported) = search.and_then(|search| self.settle(search, 2 * FINALIST)) {
-                return Some(ported);
-            }
-        }
-        let pinned = std::mem::take(&mut self.pinned)
-            .into_iter()
-            .filter(|it| it.draft.symbols.iter().all(|it| it.fact.is_none()));
-        let simplest = pinned.min_by(|a, b| a.draft.cost().total_cmp(&b.draft.cost()));
-        simplest
-            .filter(|it| self.slow.len() <= MAX_TIMEOUTS && burden(it) <= READABLE)
-            .and_then(|search| self.settle(search, 2 * FINALIST))
+        plans.truncate(SINGLE_LITERALS);
+        plans.push(Plan::new(Typing::Tied, Literals::All));
+        let mut earlier = std::mem::take(&mut self.pinned);
+        earlier.retain(|search| search.draft.symbols.iter().all(|symbol| symbol.fact.is_none()));
+        earlier.sort_by(|a, b| burden(a).total_cmp(&burden(b)));
+        let (free, pinned): (Vec<Search>, _) = earlier.into_iter().partition(Search::is_free);
+        let by_plan = |ladder: &mut Self, plan| {
+            let search = ladder.search(change, plan).filter(Search::is_free);
+            ladder.settle_for_less(search?)
+        };
+        self.first_of(free)
+            .or_else(|| plans.into_iter().find_map(|plan| by_plan(self, plan)))
+            .or_else(|| by_plan(self, Plan::new(Typing::Fixed, Literals::Named)))
+            .or_else(|| self.first_of(pinned))
+    }
+
+    fn first_of(&mut self, searches: Vec<Search>) -> Option<Ported> {
+        self.settle_for_less(searches.into_iter().next()?)
+    }
+
+    fn settle_for_less(&mut self, search: Search) -> Option<Ported> {
+        (self.slow.len() <= MAX_TIMEOUTS && burden(&search) <= READABLE)
+            .then(|| self.settle(search, 2 * FINALIST))?
     }
 
     fn search(&mut self, change: &Change, plan: Plan) -> Option<Search<'b>> {

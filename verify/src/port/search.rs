@@ -4,7 +4,7 @@ use egret_rules::{Library, signed};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bank::Bank;
-use super::draft::{Draft, Symbol};
+use super::draft::{Draft, Kind, Part, Symbol};
 use super::formula::{Formula, Point};
 use super::guard::{BATCH, Learner, RIGHT_POINTS};
 use super::holes;
@@ -52,7 +52,8 @@ impl<'a> Search<'a> {
         let (fillings, solved) = holes::fill(draft, &bank, &mut sampler, &mut tester, wanted);
         let (points, seen) = Default::default();
         let mut search = Self { library, draft: draft.clone(), tester, sampler, wanted, points, seen };
-        let mut pinned = None;
+        let is_own = |part: &Part| matches!(&part.kind, Kind::Constant(it) if draft.is_own_literal(it));
+        let (keeps_literal, mut fallback) = (draft.parts.iter().any(is_own), None);
         for filling in fillings.into_iter().take(FILLINGS) {
             search.draft.holes.iter_mut().zip(filling).for_each(|(hole, formula)| hole.formula = formula);
             (search.points, search.seen) = Default::default();
@@ -62,15 +63,16 @@ impl<'a> Search<'a> {
             }
             solved.iter().for_each(|solved| search.add(solved.point.clone()));
             if search.learn() {
-                if search.is_free() {
+                let is_free = search.is_free();
+                if is_free && search.draft.has_own_literal() == keeps_literal {
                     return Some(search);
                 }
-                pinned.get_or_insert_with(|| {
-                    (search.draft.clone(), search.points.clone(), search.seen.clone())
-                });
+                if is_free || fallback.is_none() {
+                    fallback = Some((search.draft.clone(), search.points.clone(), search.seen.clone()));
+                }
             }
         }
-        (search.draft, search.points, search.seen) = pinned?;
+        (search.draft, search.points, search.seen) = fallback?;
         Some(search)
     }
 
