@@ -31,7 +31,11 @@ impl Generator {
             if self.lanes > 0 && self.random.u8(..10) == 0 { "poison".to_owned() } else { number }
         };
         let lanes: Vec<String> = (0..self.lanes.max(1)).map(|_| lane()).collect();
-        if self.lanes == 0 { lanes[0].clone() } else { format!("<i{width} {}>", lanes.join(&format!(", i{width} "))) }
+        if self.lanes == 0 {
+            lanes[0].clone()
+        } else {
+            format!("<i{width} {}>", lanes.join(&format!(", i{width} ")))
+        }
     }
 
     fn value(&mut self, width: u32) -> String {
@@ -47,14 +51,20 @@ impl Generator {
         let width = self.random.choice([1, 8, 8, 8, 16]).unwrap();
         let (ty, a, b) = (self.ty(width), self.value(width), self.operand(width));
         let (result, line) = match self.random.u8(..10) {
-            _ if width == 1 && self.random.bool() => (1, format!("{} {ty} {a}, {b}", self.pick("and|or|xor"))),
+            _ if width == 1 && self.random.bool() => {
+                (1, format!("{} {ty} {a}, {b}", self.pick("and|or|xor")))
+            }
             0..=4 => {
-                let op = self.pick("and|and|or|or disjoint|xor|add|add nsw|add nuw|sub|shl|shl nuw|lshr|lshr exact|ashr");
+                let op = self.pick(
+                    "and|and|or|or disjoint|xor|add|add nsw|add nuw|sub|shl|shl nuw|lshr|lshr exact|ashr",
+                );
                 (width, format!("{op} {ty} {a}, {b}"))
             }
             5 | 6 => (1, format!("icmp {} {ty} {a}, {b}", self.pick("eq|ne|ult|ugt|slt|sge|samesign ule"))),
             7 => (width, format!("select {} {}, {ty} {a}, {ty} {b}", self.ty(1), self.value(1))),
-            8 if width == 16 => (8, format!("{} {ty} {a} to {}", self.pick("trunc|trunc|trunc nuw"), self.ty(8))),
+            8 if width == 16 => {
+                (8, format!("{} {ty} {a} to {}", self.pick("trunc|trunc|trunc nuw"), self.ty(8)))
+            }
             8 => (16, format!("{} {ty} {a} to {}", self.pick("zext|sext"), self.ty(16))),
             _ => (width, format!("call {ty} @llvm.{}({ty} {a}, {ty} {b})", self.pick("umin|umax|smin|smax"))),
         };
@@ -78,7 +88,8 @@ impl Generator {
         };
         (0..8).for_each(|_| self.instruction());
         let (condition, a, b) = (self.value(1), self.value(8), self.operand(8));
-        self.text += &format!("  %r = select {bit} {condition}, {byte} {a}, {byte} {b}\n  ret {byte} %r\n}}\n");
+        self.text +=
+            &format!("  %r = select {bit} {condition}, {byte} {a}, {byte} {b}\n  ret {byte} %r\n}}\n");
     }
 }
 
@@ -86,9 +97,12 @@ impl Generator {
 fn validated(lanes: usize, options: &str) -> String {
     let seeds = 0..std::env::var("EGRET_SEEDS").map_or(1, |count| count.parse().unwrap());
     let run = |seed| {
-        let mut generator = Generator { random: Rng::with_seed(seed), lanes, text: String::new(), values: Vec::new() };
+        let mut generator =
+            Generator { random: Rng::with_seed(seed), lanes, text: String::new(), values: Vec::new() };
         (0..400).for_each(|number| generator.function(number));
-        let ran = Scratch::new().write("in.ll", generator.text).egret(&format!("opt in.ll --validate --stats{options}"));
+        let ran = Scratch::new()
+            .write("in.ll", generator.text)
+            .egret(&format!("opt in.ll --validate --stats{options}"));
         ran.ended(0, &[" 0 refuted, 0 unknown"]);
         ran.stderr
     };

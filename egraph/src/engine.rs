@@ -112,7 +112,8 @@ impl<'a> Engine<'a> {
         let total_cost = |body: &Body| body.listed().map(|value| strategy.cost_of(&body[value])).sum::<f64>();
         let (cost_before, journal) = (total_cost(&body), self.questions.as_ref().map(|_| Box::default()));
         let stats = Stats { before: body.size(), journal, ..Stats::default() };
-        let mut rewriter = Rewriter::new(&self.directed, &self.analyses, strategy, stats.before);
+        let asked = self.questions.as_ref().map_or(&[][..], |(questions, _)| &questions.why_not);
+        let mut rewriter = Rewriter::new(&self.directed, &self.analyses, strategy, stats.before, asked);
         let (body, mut stats, stop) = match body.blocks.is_empty() {
             true => (body, stats, Stop::Saturated),
             false => {
@@ -122,7 +123,8 @@ impl<'a> Engine<'a> {
         let cost = total_cost(&body);
         let is_kept = cost < cost_before || cost == cost_before && rewriter.has_fired();
         if let (Some(journal), Some((questions, _))) = (stats.journal.take(), &self.questions) {
-            stats.remarks = journal.remarks("f", questions, is_kept);
+            stats.remarks =
+                journal.remarks(body.names.as_ref().map_or("", |it| &it.function), questions, is_kept);
         }
         stats.stops.insert(stop, 1);
         stats.improved = is_kept.into();

@@ -9,13 +9,14 @@ mod roles;
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::lanes::{LaneOp, LaneTables};
 use crate::library::Library;
 use crate::op::{Flags, OpId};
 use crate::types::{Scalar, Type};
-pub use roles::*;
+pub use roles::{Answer, Folder, Given, Home, Object, Role, Routine, Storage, Vocabulary};
 
 /// A value's position in [`Body::insts`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -200,6 +201,15 @@ pub struct Block {
     pub cases: Vec<u128>,
 }
 
+/// What the source calls a function and its values.
+#[derive(Clone, Debug, Default)]
+pub struct Names {
+    /// Without an `@`.
+    pub function: String,
+    /// Each with its `%` or `@`.
+    pub values: FxHashMap<ValueId, String>,
+}
+
 /// A function in SSA form. Block 0 is the entry, and no edge leads to it.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -221,6 +231,8 @@ pub struct Body {
     pub storage: Storage,
     /// Without it, memory and control flow are left as they are.
     pub vocabulary: Option<Arc<Vocabulary>>,
+    /// For explanations.
+    pub names: Option<Arc<Names>>,
 }
 
 impl Body {

@@ -127,7 +127,7 @@ pub struct Laws {
 /// The defined ops that have a bearing on lanes. The optimiser knows no op by name, so a reader tells it.
 #[derive(Clone, Debug)]
 #[expect(missing_docs, reason = "each op has its name")]
-pub struct Vocabulary {
+pub struct LaneVocabulary {
     pub add: OpId,
     pub sub: OpId,
     pub mul: OpId,
@@ -154,7 +154,7 @@ pub struct Vocabulary {
     pub is_big_endian: bool,
 }
 
-impl Vocabulary {
+impl LaneVocabulary {
     /// The algebra of `op`, if it has any.
     pub fn laws(&self, op: OpId) -> Option<&Laws> {
         self.laws.iter().find(|laws| laws.op == op)
@@ -171,7 +171,7 @@ impl Vocabulary {
 #[non_exhaustive]
 pub struct LaneTables {
     /// Set by a reader whose IR can hold every [`LaneOp`]. Its shapes count lanes: see [`Type::lanes`].
-    pub vocabulary: Option<Arc<Vocabulary>>,
+    pub vocabulary: Option<Arc<LaneVocabulary>>,
     /// The fields of constant aggregates.
     pub fields: FxHashMap<ValueId, Vec<ValueId>>,
     /// Whether the optimiser has been over the lane ops before.
@@ -206,7 +206,7 @@ impl std::ops::Index<Indices> for LaneTables {
 /// Marks the opaque types that are pairs. The rest of their number is the type of the first field.
 const PAIR: u32 = 1 << 31;
 
-/// For a function that has a [`Vocabulary`], a shape is a number of lanes.
+/// For a function that has a [`LaneVocabulary`], a shape is a number of lanes.
 impl Type {
     /// The bit of a shape that makes it scalable. The bits below it count lanes.
     pub const SCALABLE: u32 = 1 << 20;

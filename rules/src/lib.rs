@@ -37,7 +37,10 @@ mod spelling;
 mod types;
 mod verdict;
 
-pub use body::*;
+pub use body::{
+    Answer, Block, Body, Folder, Given, Home, Inst, InstKind, Names, Object, Promises, Role, Routine,
+    Storage, ValueId, Vocabulary,
+};
 pub use concrete::{Concrete, mask, signed};
 pub use evaluation::{Assignment, Evaluation};
 pub use expr::{Domain, Expr, ExprKind, Fact, Field, Input};
@@ -46,7 +49,7 @@ pub use float::{
     Arithmetic, CHOICE_TYPE, Decision, FAST_MATH_FLAGS, FloatPrimitive, Format, REWRITE_FLAGS, Rounding,
 };
 pub use interpret::{Ending, Trace, interpret};
-pub use lanes::*;
+pub use lanes::{Check, Indices, Landmark, LaneOp, LaneTables, LaneVocabulary, Laws};
 pub use library::Library;
 pub use op::{Flags, OpDef, OpId, Outcome, Value};
 pub use primitive::Primitive;

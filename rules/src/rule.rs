@@ -142,6 +142,8 @@ pub struct Rule {
     pub(crate) type_variables: Vec<Kinds>,
     pub(crate) left: Term,
     pub(crate) guards: Vec<Expr>,
+    /// Where each guard was written. An abbreviation may stand for several.
+    pub(crate) guard_spans: Vec<Range<usize>>,
     pub(crate) right: Term,
     pub(crate) max_width: u32,
     pub(crate) purpose: Purpose,

@@ -35,6 +35,23 @@ impl Rule {
         }
     }
 
+    /// The guard at this position as it was written, or spelt out if its text is a family's.
+    fn show_guard(&self, number: usize) -> String {
+        match self.source.text().get(self.guard_spans[number].clone()) {
+            Some(text) if !text.is_empty() && !text.contains(['$', ';']) => {
+                text.split_whitespace().collect::<Vec<_>>().join(" ")
+            }
+            _ => self.show_expr(&self.guards[number]),
+        }
+    }
+
+    /// The guards at these positions in [`Self::guards`], with each abbreviation once.
+    pub fn show_guards(&self, numbers: std::ops::Range<usize>) -> Vec<String> {
+        let mut texts: Vec<String> = numbers.map(|number| self.show_guard(number)).collect();
+        texts.dedup();
+        texts
+    }
+
     fn show_expr(&self, expr: &Expr) -> String {
         let operands = expr.operands().iter().map(|operand| self.show_expr(operand));
         match &expr.kind {

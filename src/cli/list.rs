@@ -77,6 +77,7 @@ fn firings(set: &RuleSet, args: &ListArgs, path: &std::path::Path) -> Outcome<BT
 }
 
 fn sides(library: &Library, rule: &Rule) -> String {
-    let guards: String = (0..rule.guards().len()).map(|number| format!("    :when {}\n", number)).collect();
+    let guards: String =
+        rule.show_guards(0..rule.guards().len()).iter().map(|guard| format!("    :when {guard}\n")).collect();
     format!("    {}\n{guards}    => {}\n", rule.show(library, rule.left()), rule.show(library, rule.right()))
 }

@@ -15,6 +15,7 @@ pub(crate) mod flags;
 mod floats;
 mod globals;
 mod layout;
+mod names;
 mod ops;
 mod reader;
 mod roles;
@@ -64,7 +65,8 @@ pub fn optimise(module: &Module, engine: &Engine) -> Report {
                 report.skipped += 1;
                 continue;
             }
-            let (body, values) = reader.read(function);
+            let (mut body, values) = reader.read(function);
+            body.names = engine.needs_names().then(|| names::of(function, &values).into());
             size += values.len();
             bodies.push(body);
             handles.push((position, values));

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use egret_rules::{Format, Scalar, Type, Vocabulary};
+use egret_rules::{Format, LaneVocabulary, Scalar, Type};
 use inkwell::llvm_sys::LLVMTypeKind;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::{LLVMContextRef, LLVMTypeRef};
@@ -23,7 +23,7 @@ pub(super) struct Types {
     pub context: LLVMContextRef,
     pub is_big_endian: bool,
     /// What all functions of the module share.
-    pub vocabulary: OnceCell<Option<Arc<Vocabulary>>>,
+    pub vocabulary: OnceCell<Option<Arc<LaneVocabulary>>>,
     has_plain_pointers: bool,
     known: FxHashMap<LLVMTypeRef, Type>,
     opaque: Vec<LLVMTypeRef>,

@@ -108,6 +108,8 @@ impl Facts {
             Fact::SignedMax => self.smax as u128 & mask(width),
             Fact::NeverPoison => self.never_poison.into(),
             Fact::AtMostOneBit => self.one_bit.into(),
+            // Floats are not in the graph. Directed rules ask elsewhere.
+            Fact::Classes => mask(width),
         }
     }
 

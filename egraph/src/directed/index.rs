@@ -112,6 +112,11 @@ impl<'a> Directed<'a> {
         self.has_rules_without_floats
     }
 
+    /// The rule at this position among the engine's, if it is directed.
+    pub(super) fn numbered(&self, number: usize) -> Option<&DirectedRule<'a>> {
+        self.rules.iter().find(|rule| rule.number == number)
+    }
+
     fn filed<'s>(&'s self, positions: Option<&'s Vec<usize>>) -> impl Iterator<Item = &'s DirectedRule<'a>> {
         positions.into_iter().flatten().map(|&position| &self.rules[position])
     }

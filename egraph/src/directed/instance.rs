@@ -9,11 +9,19 @@ use smallvec::SmallVec;
 use super::index::DirectedRule;
 use super::matching::{Bound, Match};
 use super::scene::Scene;
-use crate::analysis::{Facts, narrow_index};
+use crate::analysis::{facts_near, narrow_index};
 use crate::program::Program;
 
-/// Facts come from at most this many levels of ops.
-const FACT_DEPTH: usize = 4;
+/// Why a proof does not cover a match.
+#[derive(Clone, Copy)]
+pub(super) enum Refusal {
+    Types,
+    Unproved(Scalar),
+    Constants,
+    Guard(usize),
+    /// What else stands in the way, in words.
+    Because(&'static str),
+}
 
 /// A match at which the right side refines the left.
 pub(super) struct Instance<'a> {
@@ -32,12 +40,25 @@ pub(super) struct Instance<'a> {
 
 impl<'a> Instance<'a> {
     pub fn new(scene: &'a Scene<'a>, directed: &'a DirectedRule, found: &'a Match) -> Option<Self> {
+        Self::typed(scene, directed, found).ok().filter(|it| it.refusal().is_none())
+    }
+
+    /// The match with its types, of which [`Self::refusal`] must still be asked.
+    pub fn typed(
+        scene: &'a Scene<'a>,
+        directed: &'a DirectedRule,
+        found: &'a Match,
+    ) -> Result<Self, Refusal> {
         let (program, library) = (scene.program, scene.library);
         let (rule, scope, references) =
             (directed.proved.rule(), directed.proved.proof().scope, &directed.references);
         let types = found.types.iter().zip(rule.type_variables());
-        let types = types.map(|(ty, kinds)| ty.filter(|&ty| kinds.admits(ty) && scope.contains(ty)));
-        let types = types.collect::<Option<_>>()?;
+        let types = types.map(|(ty, kinds)| match ty.filter(|&ty| kinds.admits(ty)) {
+            Some(ty) if scope.contains(ty) => Ok(ty),
+            Some(ty) => Err(Refusal::Unproved(ty)),
+            None => Err(Refusal::Types),
+        });
+        let types = types.collect::<Result<_, _>>()?;
         let mut positions: SmallVec<[usize; 4]> = found.steps.iter().flatten().copied().collect();
         positions.extend(positions.is_empty().then(|| program.read().len() - 1));
         positions.sort_unstable();
@@ -45,16 +66,35 @@ impl<'a> Instance<'a> {
             if let Bound::Lanes(it) = *bound { program.body[it].lanes().map(<[_]>::len) } else { None }
         };
         let lanes = found.variables.iter().flatten().find_map(count).unwrap_or(1);
-        let it = Self { program, found, rule, types, positions, scene, lanes, library, references };
-        let applies = found.constants.iter().all(|&(expr, bits)| it.evaluate(expr) == Some(bits))
-            && rule.guards().iter().all(|guard| it.evaluate(guard) == Some(1))
-            && [rule.left(), rule.right()].iter().all(|side| side.is_well_typed(library, &it.types))
-            && it.is_scalar_or_lanewise()
-            && it.is_in_the_default_environment()
-            && it.writes_no_new_bytes()
-            && it.owns_its_choices()
-            && (!rule.is_over_reals() || it.has_ordinary_constants());
-        applies.then_some(it)
+        Ok(Self { program, found, rule, types, positions, scene, lanes, library, references })
+    }
+
+    pub fn refusal(&self) -> Option<Refusal> {
+        let (rule, because) = (self.rule, |reason| Some(Refusal::Because(reason)));
+        if self.found.constants.iter().any(|&(expr, bits)| self.evaluate(expr) != Some(bits)) {
+            Some(Refusal::Constants)
+        } else if let Some(guard) = rule.guards().iter().position(|it| self.evaluate(it) != Some(1)) {
+            Some(Refusal::Guard(guard))
+        } else if ![rule.left(), rule.right()]
+            .iter()
+            .all(|side| side.is_well_typed(self.library, &self.types))
+        {
+            Some(Refusal::Types)
+        } else if !self.is_scalar_or_lanewise() {
+            because("memory and assumptions do not go lane by lane")
+        } else if !self.is_in_the_default_environment() {
+            because("the function may access null, or has float modes of its own")
+        } else if !self.writes_no_new_bytes() {
+            because("it would write bytes that were not written")
+        } else if !self.owns_its_choices() {
+            because(
+                "an op in it that is free to choose, as of a NaN, has another user or is in another block",
+            )
+        } else if rule.is_over_reals() && !self.has_ordinary_constants() {
+            because("one of its constants is no normal number")
+        } else {
+            None
+        }
     }
 
     pub fn ty(&self, sort: Sort) -> Type {
@@ -227,7 +267,8 @@ impl<'a> Instance<'a> {
                     bits.unwrap_or(0) & mask(scalar.width())
                 }
                 (Input::Fact(fact, _), Some(Bound::Value(value))) => {
-                    let (facts, actual) = (self.facts(value, FACT_DEPTH), self.program.body[value].ty.scalar);
+                    let facts = facts_near(self.program.body, self.library, self.scene.analyses, value);
+                    let actual = self.program.body[value].ty.scalar;
                     if scalar == actual { facts } else { narrow_index(&facts, actual) }
                         .read(fact, scalar.width())
                 }
@@ -237,21 +278,6 @@ impl<'a> Instance<'a> {
                 }
             }
         })
-    }
-
-    fn facts(&self, value: ValueId, depth: usize) -> Facts {
-        let (body, inst) = (&self.program.body, &self.program.body[value]);
-        match inst.kind {
-            InstKind::Constant(bits) => {
-                Facts { never_poison: true, ..Facts::exactly(bits, inst.ty.scalar.width()) }
-            }
-            InstKind::Op(op) if depth > 0 && !self.library.op(op).is_float_op() => {
-                let operands = body.operands(value).map(|it| (self.facts(it, depth - 1), body[it].ty.scalar));
-                let (facts, scalars): (SmallVec<[Facts; 3]>, SmallVec<[Scalar; 4]>) = operands.unzip();
-                self.scene.analyses[op.index()].facts(inst.flags, &facts, &scalars, inst.ty.scalar)
-            }
-            _ => Facts::promised(inst),
-        }
     }
 }
 

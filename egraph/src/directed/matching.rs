@@ -36,6 +36,8 @@ pub(super) struct Match<'a> {
     /// For each step, its position in [`Program::read`].
     pub steps: SmallVec<[Option<usize>; 4]>,
     pending: Vec<(&'a Term, Subject)>,
+    /// The term that was laid over something last, and how many were before it.
+    pub last: Option<(&'a Term, Subject, u32)>,
     /// The position that the search for steps has come up to.
     top: usize,
 }
@@ -49,6 +51,17 @@ pub(super) fn search<'a, T>(
     depth: usize,
     accept: &mut impl FnMut(&Match<'a>) -> Option<T>,
 ) -> Option<T> {
+    search_with_misses(scene, rule, (root, depth), accept, &mut |_| {})
+}
+
+/// Like [`search`], and `miss` sees each attempt where it got stuck.
+pub(super) fn search_with_misses<'a, T>(
+    scene: &Scene,
+    rule: &DirectedRule<'a>,
+    (root, depth): (ValueId, usize),
+    accept: &mut impl FnMut(&Match<'a>) -> Option<T>,
+    miss: &mut impl FnMut(&Match<'a>),
+) -> Option<T> {
     let (source, mut start) = (rule.proved.rule(), Match::new(rule));
     start.top = scene.program.read().len();
     start.pending.extend((!source.is_sequence()).then(|| (source.left(), Subject::Value(root))));
@@ -56,10 +69,13 @@ pub(super) fn search<'a, T>(
     for _ in 0..MAX_BRANCHES {
         let mut found = search.branches.pop()?;
         if search.fit_terms(&mut found).is_none() {
+            miss(&found);
             continue;
         }
         if found.steps.contains(&None) {
             search.branch_on_steps(&found);
+            found.last = found.last.map(|(_, subject, count)| (source.left(), subject, count + 1));
+            miss(&found);
         } else if let Some(accepted) = accept(&found) {
             return Some(accepted);
         }
@@ -121,6 +137,7 @@ impl<'a> Search<'_, 'a> {
     fn fit_terms(&mut self, found: &mut Match<'a>) -> Option<()> {
         let program = self.scene.program;
         while let Some((term, subject)) = found.pending.pop() {
+            found.last = Some((term, subject, found.last.map_or(0, |it| it.2 + 1)));
             let value = match subject {
                 Subject::Value(value) => value,
                 Subject::Constant(bits, scalar) => {
@@ -175,6 +192,7 @@ impl<'a> Match<'a> {
             ops: Vec::new(),
             steps: smallvec![None; rule.steps.len()],
             pending: Vec::new(),
+            last: None,
             top: 0,
         }
     }

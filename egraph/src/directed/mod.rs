@@ -7,6 +7,7 @@
 
 mod classes;
 mod conditions;
+mod explain;
 mod fold;
 mod index;
 mod instance;
@@ -25,6 +26,7 @@ use crate::program::Program;
 use crate::stats::Stats;
 use conditions::Conditions;
 pub(crate) use index::Directed;
+use index::DirectedRule;
 use instance::Instance;
 use plan::Plan;
 use scene::Scene;
@@ -49,14 +51,23 @@ pub(crate) struct Rewriter<'a> {
     strategy: Strategy<'a>,
     limit: usize,
     rewrites: usize,
+    /// The rules whose misses are wanted.
+    asked: Vec<&'a DirectedRule<'a>>,
     /// The rules that have led to an instruction. Each fires on it again only for a gain.
     history: FxHashMap<ValueId, SmallVec<[usize; 2]>>,
 }
 
 impl<'a> Rewriter<'a> {
-    pub fn new(rules: &'a Directed, analyses: &'a [OpAnalysis], strategy: Strategy<'a>, size: usize) -> Self {
+    pub fn new(
+        rules: &'a Directed,
+        analyses: &'a [OpAnalysis],
+        strategy: Strategy<'a>,
+        size: usize,
+        asked: &[usize],
+    ) -> Self {
+        let asked = asked.iter().filter_map(|&number| rules.numbered(number)).collect();
         let limit = REWRITES_PER_INSTRUCTION * size;
-        Self { rules, analyses, strategy, limit, rewrites: 0, history: FxHashMap::default() }
+        Self { rules, analyses, strategy, limit, rewrites: 0, asked, history: FxHashMap::default() }
     }
 
     pub fn has_fired(&self) -> bool {
@@ -65,6 +76,9 @@ impl<'a> Rewriter<'a> {
 
     /// Rewrites `body`, which has no dead instructions, and says whether anything changed.
     pub fn run(&mut self, body: &mut Body, flow: &mut Flow, stats: &mut Stats) -> bool {
+        if let Some(journal) = &mut stats.journal {
+            self.asked.iter().for_each(|rule| explain::note_absence(self.strategy.library, rule, journal));
+        }
         let has_floats = || body.insts.iter().any(|inst| inst.ty.scalar.format().is_some());
         if self.rules.is_empty() || !self.rules.has_rules_without_floats() && !has_floats() {
             return false;
@@ -120,13 +134,23 @@ impl<'a> Rewriter<'a> {
     ) -> Option<(usize, Plan)> {
         let (library, analyses, rules) = (self.strategy.library, self.analyses, self.rules);
         let scene = Scene { program, library, analyses, rules, conditions, known_views: Default::default() };
+        if let Some(journal) = &mut stats.journal {
+            self.asked.iter().for_each(|rule| explain::examine(&scene, rule, last, self.strategy, journal));
+        }
         rules.rewrites(program, last).take_while(|_| self.rewrites < self.limit).find_map(|rule| {
             let plan = matching::search(&scene, rule, last, index::VIEW_DEPTH, &mut |found| {
                 stats.matches += 1;
-                let plan = Plan::new(&Instance::new(&scene, rule, found)?, self.strategy)?;
+                let instance = Instance::new(&scene, rule, found)?;
+                let plan = Plan::new(&instance, self.strategy)?;
                 let is_repeat =
                     || self.history.get(&last).is_some_and(|history| history.contains(&rule.number));
-                (plan.saving > 0.0 || plan.saving == 0.0 && !is_repeat()).then_some(plan)
+                (plan.saving > 0.0 || plan.saving == 0.0 && !is_repeat()).then(|| {
+                    stats
+                        .journal
+                        .iter_mut()
+                        .for_each(|journal| explain::note_use(&instance, rule, last, journal));
+                    plan
+                })
             });
             Some((rule.number, plan?))
         })

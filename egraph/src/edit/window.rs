@@ -151,7 +151,12 @@ impl<'g> Builder<'_, 'g> {
 
     fn open_value(&self, draft: &mut Draft, number: u32, value: ValueId) {
         if draft.window.is_free(self.editor, value) {
-            draft.offer(number, Action::Reuse(value), PER_DEPTH * f64::from(self.editor.depth(value).saturating_sub(1)), []);
+            draft.offer(
+                number,
+                Action::Reuse(value),
+                PER_DEPTH * f64::from(self.editor.depth(value).saturating_sub(1)),
+                [],
+            );
         } else if draft.window.problem.node_count() < 2 * MAX_NODES || draft.window.cone.contains(&value) {
             let cost = self.strategy.cost_of(&self.editor.body[value]);
             draft.offer(

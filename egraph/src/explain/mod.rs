@@ -2,7 +2,6 @@
 //!
 //! Nothing here bears on the result. With no question asked, none of it runs.
 
-mod interim;
 mod partial;
 mod text;
 mod trail;
@@ -10,7 +9,7 @@ mod why_not;
 
 use egret_rules::{Body, Library, ValueId};
 
-pub(crate) use text::name_of;
+pub(crate) use text::{name_of, show_bindings, show_bits, show_rule};
 pub(crate) use trail::Trail;
 pub(crate) use why_not::{Inquest, Stage};
 

@@ -3,7 +3,6 @@
 use egg::Id;
 use egret_rules::{Body, Fact, Flags, InstKind, Library, OpId, Rule, Scalar, ValueId, VariableKind, signed};
 
-use super::interim::Interim;
 use crate::apply::Instance;
 use crate::graph::Graph;
 use crate::node::Head;
@@ -12,7 +11,7 @@ use crate::node::Head;
 const MAX_DEPTH: usize = 4;
 
 pub(crate) fn name_of(body: &Body, value: ValueId) -> String {
-    let known = |value: ValueId| Some(format!("%{}", value.0));
+    let known = |value: ValueId| body.names.as_ref()?.values.get(&value);
     match (body[value].kind, known(value), body[value].origin.and_then(known)) {
         (InstKind::Constant(bits), ..) => show_bits(bits, body[value].ty.scalar),
         (InstKind::Poison, ..) => "poison".to_owned(),
@@ -146,7 +145,7 @@ pub(crate) fn show_bindings(
     };
     let facts: Vec<String> = rule.facts().into_iter().filter(|_| !guards.is_empty()).map(fact).collect();
     let mut lines: Vec<String> = [bindings.join(", ")].into_iter().filter(|line| !line.is_empty()).collect();
-    lines.extend(guards.map(|guard| format!("{verdict}: {}", rule.guard_text(guard))));
+    lines.extend(rule.show_guards(guards).iter().map(|guard| format!("{verdict}: {guard}")));
     lines.extend((!facts.is_empty()).then(|| format!("known: {}", facts.join(", "))));
     lines.into_iter().map(|line| format!("\n{line}")).collect()
 }

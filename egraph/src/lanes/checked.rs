@@ -5,13 +5,13 @@
 //! the flag takes its field through a toll, and costs what it would if it were alone. Once the
 //! flag is gone, the result becomes a plain op.
 
-use egret_rules::{Body, Check, Inst, InstKind, LaneOp, OpId, Scalar, ValueId, Vocabulary, mask, signed};
+use egret_rules::{Body, Check, Inst, InstKind, LaneOp, LaneVocabulary, OpId, Scalar, ValueId, mask, signed};
 use rustc_hash::FxHashSet;
 
 use super::draft::{Drafter, Term};
 
 /// The check whose flag `op` is.
-pub(super) fn tested_by(vocabulary: &Vocabulary, op: OpId) -> Option<Check> {
+pub(super) fn tested_by(vocabulary: &LaneVocabulary, op: OpId) -> Option<Check> {
     vocabulary.checks.iter().copied().find(|check| check.fields[1] == op)
 }
 

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use egret_rules::{
-    Body, Flags, Inst, InstKind, LaneOp, LaneTables, OpDef, OpId, Scalar, Type, ValueId, Vocabulary,
+    Body, Flags, Inst, InstKind, LaneOp, LaneTables, LaneVocabulary, OpDef, OpId, Scalar, Type, ValueId,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -45,7 +45,7 @@ pub(super) struct Draft {
 pub(super) struct Drafter<'a> {
     pub program: Program<'a>,
     pub strategy: Strategy<'a>,
-    pub ops: &'a Vocabulary,
+    pub ops: &'a LaneVocabulary,
     pub tables: LaneTables,
     flow: &'a Flow,
     block: u32,
@@ -64,7 +64,7 @@ pub(super) struct Drafter<'a> {
 }
 
 impl<'a> Drafter<'a> {
-    pub fn new(body: &'a mut Body, flow: &'a Flow, strategy: Strategy<'a>, ops: &'a Vocabulary) -> Self {
+    pub fn new(body: &'a mut Body, flow: &'a Flow, strategy: Strategy<'a>, ops: &'a LaneVocabulary) -> Self {
         let constants = body.insts.iter().zip(0..);
         let constants =
             constants.filter_map(|(inst, number)| Some(((inst.ty, inst.lanes()?.into()), ValueId(number))));

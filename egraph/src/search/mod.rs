@@ -65,9 +65,7 @@ impl Findings {
         if let Some(known) = table().get(&key) {
             return known.clone();
         }
-        let t = std::time::Instant::now(); /*DBG*/
         let found = search(library, menu, shape).map(Arc::new);
-        if std::env::var_os("TRACE").is_some() { eprintln!("W {} {} {} {} {} {}", shape.dying.count_ones().min(6), shape.conditions.len().min(1), shape.parts[shape.root].width.min(2), shape.leaves().count(), found.is_some(), t.elapsed().as_micros()); } /*DBG*/
         table().insert(key, found.clone());
         found
     }

@@ -25,7 +25,8 @@ pub fn saturate(module: &mut Module, engine: &Engine) -> Result<Stats, Diagnosti
     };
     let functions: Vec<OpId> = module.walk(module.root()).filter(is_definition).map(|op| op.id()).collect();
     let optimise = |&function: &OpId| {
-        let (body, origins) = reader::read(module.op(function), engine, &spellings);
+        let (mut body, origins) = reader::read(module.op(function), engine, &spellings);
+        body.names = engine.needs_names().then(|| origins.names(module.op(function)).into());
         let (improved, stats) = engine.optimise(body, &spellings);
         (improved.map(|body| (body, origins)), stats)
     };

@@ -5,9 +5,9 @@
 
 use egret_egraph::Engine;
 use egret_ir::{
-    BlockId, Module, NamedAttribute, Op, OpId, RegionId, Traits, Type as IrType, ValueId as IrValue,
+    BlockId, Module, NamedAttribute, Op, OpId, Outline, RegionId, Traits, Type as IrType, ValueId as IrValue,
 };
-use egret_rules::{Block, Body, Inst, InstKind, Library, Scalar, Type, ValueId};
+use egret_rules::{Block, Body, Inst, InstKind, Library, Names, Scalar, Type, ValueId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -26,6 +26,15 @@ pub(super) struct Origins {
     pub literals: Vec<(ValueId, OpId)>,
     /// Each block of the IR, with the blocks that it was cut into.
     pub blocks: Vec<(BlockId, Vec<u32>)>,
+}
+
+impl Origins {
+    /// What the source calls `function` and its values.
+    pub fn names(&self, function: Op) -> Names {
+        let mut outline = Outline::new(function.module());
+        let values = self.values.iter().map(|(&value, &flat)| (flat, outline.value(value))).collect();
+        Names { function: function.symbol_name().unwrap_or_default().to_owned(), values }
+    }
 }
 
 /// All that a pure op's results depend on, beside its operands.

@@ -47,11 +47,20 @@ pub(super) fn define(
         return Err(left_form.error("a left side is an op with its operands"));
     }
     let mut guards = sides.guards_for_computed_constants()?;
+    let mut guard_spans = vec![0..0; guards.len()];
     let (mut max_width, mut purpose, mut is_over_reals) = (MAX_WIDTH, Purpose::Rewrite, false);
     for (key, value) in options(settings, &[":when", ":max-width", ":as", ":under"])? {
         match key {
             ":when" => {
-                guards.extend(sides.checker.expr(value, BOOL)?.flatten(Primitive::And).into_iter().cloned())
+                let forms = match value.call() {
+                    Some(("and", conjuncts)) if conjuncts.len() > 1 => conjuncts,
+                    _ => std::slice::from_ref(value),
+                };
+                for form in forms {
+                    guards
+                        .extend(sides.checker.expr(form, BOOL)?.flatten(Primitive::And).into_iter().cloned());
+                    guard_spans.resize(guards.len(), form.span.clone());
+                }
             }
             ":as" => purpose = fast_math::purpose(value)?,
             ":under" => {
@@ -92,6 +101,7 @@ pub(super) fn define(
         type_variables: slots.variables,
         left,
         guards,
+        guard_spans,
         right,
         max_width,
         purpose,

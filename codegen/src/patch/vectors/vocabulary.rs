@@ -1,7 +1,7 @@
 //! Tells the optimiser which defined op is which.
 
 use egret_rules::Landmark::{self, *};
-use egret_rules::{Check, Laws, Library, Vocabulary};
+use egret_rules::{Check, LaneVocabulary, Laws, Library};
 
 /// Ops, and how the names of their `llvm.vector.reduce` intrinsics end.
 pub(super) const REDUCTIONS: [(&str, &str); 15] = [
@@ -46,7 +46,7 @@ const LAWS: [(&str, Landmark, Option<Landmark>); 19] = [
 ];
 
 /// `None` if `library` lacks one of the ops, which leaves every lane op opaque.
-pub(super) fn of(library: &Library, is_big_endian: bool) -> Option<Vocabulary> {
+pub(super) fn of(library: &Library, is_big_endian: bool) -> Option<LaneVocabulary> {
     let op = |name: &str| library.op_named(name);
     let laws = LAWS.map(|(name, neutral, absorbing)| {
         Some(Laws { op: op(name)?, neutral, absorbing, is_idempotent: absorbing.is_some() && name != "mul" })
@@ -56,7 +56,7 @@ pub(super) fn of(library: &Library, is_big_endian: bool) -> Option<Vocabulary> {
         Some(Check { fields, is_signed: name.starts_with('s') })
     });
     let add = op("add")?;
-    Some(Vocabulary {
+    Some(LaneVocabulary {
         add,
         sub: op("sub")?,
         mul: op("mul")?,
