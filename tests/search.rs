@@ -78,7 +78,7 @@ impl Generator {
         self.text += &format!("define {byte} @f{number}({byte} %x, {byte} %y, {bit} %c) {{\n");
         (0..4).for_each(|_| self.instruction());
         let (condition, other) = (self.value(1), self.value(8));
-        self.text += &match self.random.u8(..3) {
+        let guard = match self.random.u8(..3) {
             0 if self.lanes == 0 => format!("  call void @llvm.assume(i1 {condition})\n"),
             1 if self.lanes == 0 => {
                 let targets = self.pick("%on, label %off|%off, label %on");
@@ -86,6 +86,7 @@ impl Generator {
             }
             _ => String::new(),
         };
+        self.text += &guard;
         (0..8).for_each(|_| self.instruction());
         let (condition, a, b) = (self.value(1), self.value(8), self.operand(8));
         self.text +=

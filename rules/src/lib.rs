@@ -26,6 +26,8 @@ mod float;
 mod interpret;
 mod lanes;
 mod library;
+#[doc(hidden)]
+pub mod logic;
 pub mod model;
 mod op;
 mod parse;

@@ -10,7 +10,6 @@
 mod conditions;
 mod constants;
 mod formula;
-mod logic;
 mod menu;
 mod mutate;
 mod pool;

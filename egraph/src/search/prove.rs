@@ -3,9 +3,9 @@
 use egret_rules::Value;
 
 use super::formula::{Formula, Node, NodeId};
-use super::logic::{Diagram, Gates, HIGH, LOW, Wire, Words};
 use super::samples::{COUNT, Samples, members, ones};
 use super::window::{Form, Shape};
+use egret_rules::logic::{Diagram, Gates, HIGH, LOW, Wire, Words};
 
 /// The work that the diagram may do for one window.
 const MAX_STEPS: u64 = 40_000;

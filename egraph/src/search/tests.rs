@@ -3,8 +3,8 @@
 use egret_rules::{Concrete, Domain, Primitive, mask};
 use fastrand::Rng;
 
-use super::logic::{Diagram, Gates, HIGH, Wire, Words};
 use super::samples::{COUNT, combine};
+use egret_rules::logic::{Diagram, Gates, HIGH, Wire, Words};
 
 fn operand_widths(primitive: Primitive, width: u32) -> Vec<u32> {
     (0..primitive.arity()).map(|it| if primitive == Primitive::Ite && it == 0 { 1 } else { width }).collect()

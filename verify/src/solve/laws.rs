@@ -3,7 +3,7 @@
 //! Each is true of IEEE 754's operations, so a goal may take it as a further conjunct. It then
 //! survives when those operations become unknown functions.
 
-use egret_rules::Primitive::Ult;
+use egret_rules::Primitive::{self, *};
 use egret_rules::{Arithmetic, Domain, Format, Scalar};
 
 use crate::term::{Op, Term, Terms};
@@ -49,6 +49,18 @@ pub(super) fn with_laws(terms: &mut Terms, goal: Term) -> Term {
                 (_, _, Arithmetic::Convert) if first.term < second.term && first.has_the_types_of(second) => {
                     let pair = [operands[0], terms[second.term].operands[0]];
                     laws.extend(extension_keeps_order(terms, first.from, first.to, pair));
+                }
+                (_, _, Arithmetic::FromSigned | Arithmetic::FromUnsigned)
+                    if first.has_the_types_of(second) =>
+                {
+                    let pair = [operands[0], terms[second.term].operands[0]];
+                    for (float, integer) in
+                        [(Arithmetic::Add, Add), (Arithmetic::Add, Sub), (Arithmetic::Mul, Mul)]
+                    {
+                        if all.iter().any(|it| (it.operation, it.to) == (float, first.to)) {
+                            laws.extend(exact_operands(terms, first.operation, first.to, integer, pair));
+                        }
+                    }
                 }
                 _ => {}
             }
@@ -103,4 +115,48 @@ pub(super) fn double_rounding(
     let twice = terms.arithmetic(Arithmetic::Convert, wide, narrow, &[precise]);
     let once = terms.arithmetic(operation, narrow, narrow, operands);
     Some(terms.equal(once, twice))
+}
+
+/// If two integers become floats exactly, an operation on those rounds the true result once, as
+/// converting that result does. Only the sign of a zero product may differ.
+pub(super) fn exact_operands(
+    terms: &mut Terms,
+    conversion: Arithmetic,
+    to: Scalar,
+    operation: Primitive,
+    [a, b]: [Term; 2],
+) -> Option<Term> {
+    let (format, width, is_signed) = (to.format()?, terms.bits(a), conversion == Arithmetic::FromSigned);
+    let (from, precision) = (Scalar::int(width)?, format.fraction_bits() + 1);
+    let overflow = match (operation, is_signed) {
+        (Add, true) => SaddOverflows,
+        (Add, false) => UaddOverflows,
+        (Sub, true) => SsubOverflows,
+        (Sub, false) => UsubOverflows,
+        (_, true) => SmulOverflows,
+        (_, false) => UmulOverflows,
+    };
+    let overflows = terms.binary(overflow, a, b);
+    let mut conditions = vec![terms.not(overflows)];
+    for integer in [a, b].into_iter().filter(|_| width > precision) {
+        let high = terms.with(if is_signed { Ashr } else { Lshr }, integer, precision.into());
+        let ways = [0, if is_signed { -1 } else { 0 }].map(|fill| terms.with(Eq, high, fill));
+        conditions.push(terms.any(ways));
+    }
+    let result = terms.binary(operation, a, b);
+    if operation == Mul && is_signed {
+        let (negatives, zeros) =
+            ([a, b].map(|it| terms.is_negative(it)), [a, b].map(|it| terms.with(Eq, it, 0)));
+        let signs = [terms.any(negatives), terms.any(zeros)];
+        let is_minus_zero = terms.all(signs);
+        conditions.push(terms.not(is_minus_zero));
+    }
+    let [x, mut y, expected] = [a, b, result].map(|it| terms.arithmetic(conversion, from, to, &[it]));
+    if operation == Sub {
+        y = terms.with(Xor, y, format.sign() as i128);
+    }
+    let found =
+        terms.arithmetic(if operation == Mul { Arithmetic::Mul } else { Arithmetic::Add }, to, to, &[x, y]);
+    let (applies, agree) = (terms.all(conditions), terms.equal(found, expected));
+    Some(terms.implies(applies, agree))
 }

@@ -191,8 +191,7 @@ impl Solver {
         for &goal in &problem.goals {
             let mut removed = Removed::default();
             let goal = reduce::propagate(terms, goal, &mut removed);
-            let informed = laws::with_laws(terms, goal);
-            let weaker = weaken::forget_hard_ops(terms, informed);
+            let weaker = weaken::forget_hard_ops(terms, goal);
             let weaker = reduce::without_functions(terms, weaker, &mut Removed::default());
             let answer = diagram::decide(terms, weaker, steps);
             match answer {
@@ -294,7 +293,8 @@ impl Solver {
                 script.map_or(Answer::Unknown, |script| ask_z3(terms, Theory::Integers, &script))
             }
             Method::Weakened => {
-                let weaker = weaken::forget_hard_ops(terms, goal);
+                let informed = laws::with_laws(terms, goal);
+                let weaker = weaken::forget_hard_ops(terms, informed);
                 if reduce::has_too_many_uses(terms, weaker) {
                     return Answer::Unknown;
                 }

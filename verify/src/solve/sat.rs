@@ -6,8 +6,9 @@ use cadical_sys::{CaDiCal, Status, Terminator};
 use rustc_hash::FxHashMap;
 
 use super::Answer;
-use super::circuit::{Circuit, Gates, HIGH, LOW, Wire, model_of};
+use super::circuit::{Circuit, Inputs, model_of};
 use crate::term::{Symbol, Term, Terms};
+use egret_rules::logic::{Gates, HIGH, LOW, Wire};
 
 /// A larger circuit is not built.
 const MAX_GATES: usize = 4_000_000;
@@ -35,11 +36,19 @@ impl Netlist {
     }
 }
 
-impl Gates for Netlist {
+impl Inputs for Netlist {
+    type Gates = Self;
+
     fn input(&mut self, symbol: Symbol, bit: u32) -> Wire {
         self.gate(Gate::Input(symbol, bit))
     }
 
+    fn gates(&mut self) -> &mut Self {
+        self
+    }
+}
+
+impl Gates for Netlist {
     fn and(&mut self, a: Wire, b: Wire) -> Wire {
         match (a.min(b), a.max(b)) {
             (HIGH, other) => other,
@@ -97,7 +106,7 @@ pub(super) fn decide(terms: &Terms, goal: Term, conflicts: u64, deadline: Instan
         Some(HIGH) => return Answer::Found(Default::default()),
         Some(root) => root,
     };
-    let gates = circuit.gates.gates;
+    let gates = circuit.inputs.gates;
     let variables = number_used(&gates, root);
     let literal = |wire: Wire| variables[wire as usize >> 1] * if wire & 1 == 0 { 1 } else { -1 };
     let mut solver = CaDiCal::new();

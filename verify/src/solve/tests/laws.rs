@@ -1,9 +1,10 @@
 //! The laws of rounding hold on numbers.
 
-use egret_rules::{Arithmetic, Format, Scalar};
+use egret_rules::Primitive::{Add, Mul, Sub};
+use egret_rules::{Arithmetic, Format, Scalar, mask};
 use fastrand::Rng;
 
-use crate::solve::laws::{double_rounding, extension_keeps_order};
+use crate::solve::laws::{double_rounding, exact_operands, extension_keeps_order};
 use crate::term::testing::{corner_floats, sample_of, seeds};
 use crate::term::{Evaluator, Role, Term, Terms};
 
@@ -52,5 +53,26 @@ fn extensions_keep_the_order() {
         let pairs = corners.iter().flat_map(|&a| corners.iter().map(move |&b| [a, b]));
         let state = |terms: &mut Terms, pair| extension_keeps_order(terms, from, Scalar::Float(wide), pair);
         assert_eq!(assert_holds(from, pairs, &format!("to {wide}"), state), narrow.width() < wide.width());
+    }
+}
+
+#[test]
+fn exact_operands_round_once() {
+    for (format, width) in
+        Format::ALL.into_iter().flat_map(|it| [1, 4, 9, 12, 13, 26, 64, 128].map(|width| (it, width)))
+    {
+        for conversion in [Arithmetic::FromSigned, Arithmetic::FromUnsigned] {
+            for operation in [Add, Sub, Mul] {
+                let number = |random: &mut Rng| {
+                    (random.i128(..) >> random.u32(127 - width.min(127)..128)) as u128 & mask(width)
+                };
+                let pairs = seeds(200).map(Rng::with_seed).map(|mut it| [(); 2].map(|()| number(&mut it)));
+                let state = |terms: &mut Terms, pair| {
+                    exact_operands(terms, conversion, Scalar::Float(format), operation, pair)
+                };
+                let what = format!("{operation:?} after {conversion:?} to {format}");
+                assert!(assert_holds(Scalar::Int(width as u16), pairs, &what, state));
+            }
+        }
     }
 }

@@ -1,8 +1,7 @@
 //! Words are lists of wires, lowest bit first.
 
-use egret_rules::Primitive::{self, *};
-
 use super::{Gates, HIGH, LOW, Wire};
+use crate::Primitive::{self, *};
 
 fn inverted(word: &[Wire]) -> Vec<Wire> {
     word.iter().map(|wire| wire ^ 1).collect()

@@ -1,4 +1,6 @@
 //! The primitives as circuits over any kind of gate, and decision diagrams as one such kind.
+//!
+//! The verifier and the search for smaller terms share this. It is no part of the promised interface.
 
 mod diagram;
 mod words;
