@@ -154,8 +154,7 @@ impl<'a> Instance<'a> {
         {
             return Err(Refusal::Guard(failed));
         }
-        let is_well_typed = rule.right().is_well_typed(graph.library, &self.types);
-        is_well_typed
+        self.rule.is_well_typed(graph.library, &self.types)
             .then(|| self.compute(graph, rule.right(), lane, &mut row))
             .flatten()
             .ok_or(Refusal::RightSide)?;

@@ -11,7 +11,8 @@ use crate::directed::{Directed, Rewriter};
 use crate::edit::{Editor, Flow, Saturated, Strategy, number_values, place, remove_dead};
 use crate::explain::{Inquest, Questions};
 use crate::extract::{Extractor, Greedy};
-use crate::graph::Graph;
+use crate::focus::Digests;
+use crate::graph::{Changes, Graph};
 use crate::import::import;
 use crate::saturate::{Limits, Matchers, saturate};
 use crate::search::{self, Findings};
@@ -22,7 +23,7 @@ use crate::{control, demand, lanes, memory};
 /// that was too large for its budget. It is then saturated again, up to this many times in all.
 const MAX_PASSES: usize = 4;
 
-/// A function with fewer instructions goes round again whenever it has shrunk, since that costs little.
+/// A function with fewer instructions goes round again whenever it has shrunk, and as a whole, since that costs little.
 const SMALL: usize = 64;
 
 /// Compiled rules and a strategy. Threads share one.
@@ -117,7 +118,7 @@ impl<'a> Engine<'a> {
         let (body, mut stats, stop) = match body.blocks.is_empty() {
             true => (body, stats, Stop::Saturated),
             false => {
-                Run { engine: self, strategy, flow: Flow::new(&body), body, stats }.finish(&mut rewriter)
+                Run { engine: self, strategy, flow: Flow::new(&body), body, stats, seen: None }.finish(&mut rewriter)
             }
         };
         let cost = total_cost(&body);
@@ -141,6 +142,8 @@ struct Run<'a> {
     body: Body,
     flow: Flow,
     stats: Stats,
+    /// What the last saturation has seen all of.
+    seen: Option<Digests>,
 }
 
 impl Run<'_> {
@@ -237,8 +240,13 @@ impl Run<'_> {
                 .for_each(|(inquest, journal)| inquest.examine(graph, stop, journal))
         };
         graph.rebuild();
+        let digests = (self.body.size() >= SMALL).then(|| Digests::new(&self.body));
+        if let (Some(now), Some(seen)) = (&digests, &self.seen) {
+            graph.changes = Changes { grown: now.changed_since(seen, &self.body, &classes), informed: Vec::new() };
+        }
         examine(&graph, None, stats);
         let stop = saturate(&mut graph, &engine.matchers, engine.limits, stats);
+        self.seen = digests.filter(|_| stop != Stop::NodeLimit);
         examine(&graph, Some(stop), stats);
         stats.nodes += graph.size();
         stats.edges += graph.edge_count;

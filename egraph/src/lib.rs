@@ -16,6 +16,7 @@ mod edit;
 mod engine;
 mod explain;
 mod extract;
+mod focus;
 mod graph;
 mod import;
 mod lanes;

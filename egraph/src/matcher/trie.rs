@@ -3,7 +3,10 @@
 //! Register 0 holds the root. Matching an op puts its operands into the next free registers, so
 //! rules that take the same path agree on what each register holds.
 
-use egret_rules::{ExprKind, Flags, Input, Library, OpId, ProvedRule, Term, TermKind};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use egret_rules::{Scalar, ExprKind, Flags, Input, Library, OpId, ProvedRule, Term, TermKind};
 
 pub(super) type Register = u8;
 
@@ -44,6 +47,22 @@ pub(crate) struct CompiledRule<'a> {
     pub flags: Vec<FlagDemand>,
     /// Whether the pattern has a free choice, beneath which nothing may be refined.
     pub needs_exact: bool,
+    /// Some types at which the right side was found well typed, packed. 0 is none.
+    well_typed: [AtomicU64; 8],
+}
+
+impl CompiledRule<'_> {
+    pub fn is_well_typed(&self, library: &Library, types: &[Scalar]) -> bool {
+        let check = || self.proved.rule().right().is_well_typed(library, types);
+        let pack = |all: u64, ty: &Scalar| match *ty {
+            Scalar::Int(width) => Some(all << 8 | u64::from(u8::try_from(width).ok()?)),
+            Scalar::Pointer => Some(all << 8),
+            _ => None,
+        };
+        let Some(key) = types.iter().try_fold(1, pack) else { return check() };
+        let slot = &self.well_typed[(key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 61) as usize];
+        slot.load(Relaxed) == key || check().then(|| slot.store(key, Relaxed)).is_some()
+    }
 }
 
 pub(crate) struct Matcher<'a> {
@@ -97,7 +116,8 @@ impl<'a> Matcher<'a> {
         let needs_exact = !rule.choices(library).is_empty();
         let variables =
             variables.into_iter().map(|it| it.expect("the left side binds every variable")).collect();
-        self.rules.push(CompiledRule { proved, number, terms, variables, flags: demands, needs_exact });
+        let (flags, well_typed) = (demands, Default::default());
+self.rules.push(CompiledRule { proved, number, terms, variables, flags, needs_exact, well_typed });
     }
 
     fn after_op(&mut self, state: usize, register: Register, op: OpId) -> usize {
