@@ -8,7 +8,7 @@ use super::window::{Form, Shape};
 use egret_rules::logic::{Diagram, Gates, HIGH, LOW, Wire, Words};
 
 /// The work that the diagram may do for one window.
-const MAX_STEPS: u64 = 40_000;
+const MAX_STEPS: u64 = 24_000;
 
 pub(super) enum Answer {
     Refines,

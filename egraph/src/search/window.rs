@@ -19,6 +19,9 @@ const MAX_CONDITIONS: usize = 4;
 /// How far the window looks into ops that stay whatever becomes of the root.
 const SHARED_DEPTH: u8 = 3;
 
+/// For each leaf beyond these, a window needs a repeated value or a condition to be worth a search.
+const FREE_LEAVES: usize = 2;
+
 /// How many instructions before the root may be offered for reuse.
 const NEARBY: usize = 12;
 
@@ -76,16 +79,16 @@ impl Shape {
 
     /// A term that uses each of several values once seldom gets smaller, and the rules see to those.
     fn is_promising(&self) -> bool {
-        let (mut used, mut repeats) = (0u64, false);
+        let (mut used, mut repeats) = (0u64, 0);
         for operand in self.parts[..=self.root].iter().flat_map(Part::operands) {
-            repeats |= used >> operand & 1 == 1 && !matches!(self.parts[operand].form, Form::Constant(_));
+            repeats += usize::from(used >> operand & 1 == 1 && !matches!(self.parts[operand].form, Form::Constant(_)));
             used |= 1 << operand;
         }
-        let is_chain =
-            self.leaves().filter(|&leaf| leaf < self.root).count() == 1 && self.dying.count_ones() > 1;
+        let own_leaves = self.leaves().filter(|&leaf| leaf < self.root).count();
+        let is_chain = own_leaves == 1 && self.dying.count_ones() > 1;
         let only_chooses =
             self.leaves().all(|leaf| self.parts[leaf].width == 1) && self.dying.count_ones() > 2;
-        repeats || is_chain || only_chooses || !self.conditions.is_empty()
+        repeats + self.conditions.len() >= own_leaves.saturating_sub(FREE_LEAVES).max(1) || is_chain || only_chooses
     }
 }
 
@@ -133,7 +136,9 @@ impl Window {
                 }
             }
         }
-        conditions.iter().for_each(|&(condition, _)| cutter.open(condition));
+        for &(condition, _) in &conditions {
+            cutter.open_condition(condition);
+        }
         let mut window = Self { shape: Shape::default(), values: Vec::new() };
         window.shape.root = window.add(&cutter, root)?;
         for (condition, truth) in conditions {
@@ -241,6 +246,18 @@ impl Cutter<'_> {
                 pending.push_back((operand, if self.dying.contains(&operand) { 0 } else { depth + 1 }));
             }
         }
+    }
+
+    /// Opens what ties `condition` to the values met so far. The rest of it may as well be leaves.
+    fn open_condition(&mut self, condition: ValueId) {
+        let (body, opened, met) = (&*self.program.body, self.opened.len(), self.met.len());
+        self.open(condition);
+        let mut tied: Vec<ValueId> = self.met[..met].to_vec();
+        for &value in self.opened[opened..].iter().rev() {
+            tied.extend(body.operands(value).any(|it| tied.contains(&it)).then_some(value));
+        }
+        let is_unary = |value: ValueId| body.operands(value).filter(|&it| !body[it].kind.is_literal()).count() < 2;
+        self.opened.retain(|&value| tied.contains(&value) || is_unary(value));
     }
 
     fn decides(&self, root: ValueId) -> bool {
