@@ -30,14 +30,19 @@ fn load(mut library: Library, files: &[(&str, &str)]) -> Library {
     library
 }
 
+fn sealed(mut library: Library) -> Library {
+    library.seal();
+    library
+}
+
 /// The built-in ops and abbreviations, without any rule.
 pub fn definitions() -> Library {
-    load(Library::default(), DEFINITIONS)
+    sealed(load(Library::default(), DEFINITIONS))
 }
 
 /// The built-in ops and rules.
 pub fn library() -> Library {
-    load(definitions(), RULES)
+    sealed(load(load(Library::default(), DEFINITIONS), RULES))
 }
 
 /// What has been proved of the built-in rules. A rule that has changed since has no proof here.

@@ -127,6 +127,10 @@ impl<'a> Instance<'a> {
         let Some(count) = self.vectors(graph).next().map(<[_]>::len) else {
             return Ok(smallvec::smallvec![self.row(graph, Lane::default())?]);
         };
+        // Filling in a poison lane beneath a `freeze` would make its choice for this use alone.
+        if self.rule.needs_exact && self.has_poison_lanes(graph) {
+            return Err(Refusal::Types);
+        }
         let is_whole = |&lane: &usize| self.vectors(graph).all(|lanes| lanes[lane].is_some());
         let spare = (0..count).find(is_whole).ok_or(Refusal::Types)?;
         let row = |own| match self.row(graph, Lane { own, spare }) {
@@ -154,7 +158,8 @@ impl<'a> Instance<'a> {
         {
             return Err(Refusal::Guard(failed));
         }
-        self.rule.is_well_typed(graph.library, &self.types)
+        self.rule
+            .is_well_typed(graph.library, &self.types)
             .then(|| self.compute(graph, rule.right(), lane, &mut row))
             .flatten()
             .ok_or(Refusal::RightSide)?;

@@ -73,9 +73,10 @@ pub(crate) fn simplify(
             differs[value.index()] |= demanded[value.index()] & all != all;
         }
     }
-    for (value, heir) in heirs {
-        stats.note(value, "demanded bits");
-        body[value].replacement = Some(heir);
+    heirs.iter().for_each(|&(value, _)| stats.note(value, "demanded bits"));
+    // Definitions come first, so that a chain of heirs is followed once and not at each use.
+    for (value, heir) in heirs.into_iter().rev() {
+        body[value].replacement = Some(body.resolve(heir));
     }
     remove_dead(body, flow);
     true

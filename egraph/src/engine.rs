@@ -117,9 +117,8 @@ impl<'a> Engine<'a> {
         let mut rewriter = Rewriter::new(&self.directed, &self.analyses, strategy, stats.before, asked);
         let (body, mut stats, stop) = match body.blocks.is_empty() {
             true => (body, stats, Stop::Saturated),
-            false => {
-                Run { engine: self, strategy, flow: Flow::new(&body), body, stats, seen: None }.finish(&mut rewriter)
-            }
+            false => Run { engine: self, strategy, flow: Flow::new(&body), body, stats, seen: None }
+                .finish(&mut rewriter),
         };
         let cost = total_cost(&body);
         let is_kept = cost < cost_before || cost == cost_before && rewriter.has_fired();
@@ -242,7 +241,8 @@ impl Run<'_> {
         graph.rebuild();
         let digests = (self.body.size() >= SMALL).then(|| Digests::new(&self.body));
         if let (Some(now), Some(seen)) = (&digests, &self.seen) {
-            graph.changes = Changes { grown: now.changed_since(seen, &self.body, &classes), informed: Vec::new() };
+            graph.changes =
+                Changes { grown: now.changed_since(seen, &self.body, &classes), informed: Vec::new() };
         }
         examine(&graph, None, stats);
         let stop = saturate(&mut graph, &engine.matchers, engine.limits, stats);

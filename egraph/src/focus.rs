@@ -31,12 +31,15 @@ impl Digests {
 
     /// The classes of the values that differ from `earlier`, of their users, and of what those are made of.
     pub fn changed_since(&self, earlier: &Self, body: &Body, classes: &[Option<Id>]) -> Vec<Id> {
-        let differs = |value: ValueId| self.0[value.index()] != earlier.0.get(value.index()).copied().unwrap_or(0);
+        let differs =
+            |value: ValueId| self.0[value.index()] != earlier.0.get(value.index()).copied().unwrap_or(0);
         let is_near = |&value: &ValueId| differs(value) || body.operands(value).any(differs);
         let mut level: Vec<ValueId> = body.listed().filter(is_near).collect();
         let (mut is_taken, mut changed) = (vec![false; classes.len()], Vec::new());
         for _ in 0..=DEPTH {
-            level.retain(|it| classes[it.index()].is_some() && !std::mem::replace(&mut is_taken[it.index()], true));
+            level.retain(|it| {
+                classes[it.index()].is_some() && !std::mem::replace(&mut is_taken[it.index()], true)
+            });
             // A leaf that is marked would bring in all its users.
             level.retain(|&it| differs(it) || matches!(body[it].kind, InstKind::Op(_)));
             changed.extend(level.iter().filter_map(|value| classes[value.index()]));

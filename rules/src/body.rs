@@ -41,7 +41,7 @@ pub enum InstKind {
     Poison,
     /// The null pointer, which to the e-graph is like any other. It is in no block.
     Null,
-    /// A constant with `undef` in it. It is in no block.
+    /// A constant that may have `undef` in it: see [`Inst::is_undef`]. It is in no block.
     Undef,
     /// A value that its block receives. It must stay, but is no instruction and costs nothing.
     Parameter,
@@ -111,6 +111,8 @@ pub struct Promises {
     pub excluded_classes: u16,
     /// It is poison or a pointer other than null.
     pub non_null: bool,
+    /// It is an [`InstKind::Undef`] with other parts too, so it cannot be taken for just any value.
+    pub has_other_parts: bool,
     /// It may be replaced by this constant or op, which is in no block.
     pub refined_by: Option<ValueId>,
 }
@@ -179,6 +181,11 @@ impl Inst {
     /// The lanes of a constant vector that is no splat.
     pub fn lanes(&self) -> Option<&[Option<u128>]> {
         self.promises.as_ref()?.lanes.as_deref()
+    }
+
+    /// Whether it is `undef` itself, and not a constant that may have some in it.
+    pub fn is_undef(&self) -> bool {
+        self.kind == InstKind::Undef && !self.promises.as_ref().is_some_and(|it| it.has_other_parts)
     }
 
     /// Its promises, for filling in.

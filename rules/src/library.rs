@@ -19,12 +19,35 @@ pub struct Library {
     pub(crate) patterns: FxHashMap<String, Macro>,
     pub(crate) rules: Vec<Rule>,
     pub(crate) rule_numbers: FxHashMap<String, usize>,
+    /// How many of the ops are built in.
+    pub(crate) sealed_ops: usize,
+    /// The later ops that have the name of one of those. Only rules know them by it.
+    pub(crate) shadowing_ops: FxHashMap<String, OpId>,
 }
 
 impl Library {
     /// Adds the definitions and rules of a file. A faulty form is reported and left out.
     pub fn load(&mut self, source: &Source) -> Result<(), Diagnostics> {
         parse::load(self, source)
+    }
+
+    /// Marks all that is defined so far as built in. A later file may use those names for its own
+    /// ops, abbreviations and rules, so it still loads when the built-in ones grow in number.
+    pub fn seal(&mut self) {
+        self.sealed_ops = self.ops.len();
+        self.rule_numbers.clear();
+        self.functions.values_mut().chain(self.patterns.values_mut()).for_each(|it| it.is_sealed = true);
+    }
+
+    /// The op that a rule means by `name`.
+    pub(crate) fn op_in_scope(&self, name: &str) -> Option<OpId> {
+        self.shadowing_ops.get(name).copied().or_else(|| self.op_named(name))
+    }
+
+    /// Whether an op or a pattern that is not built in has this name.
+    pub(crate) fn is_taken_by_term(&self, name: &str) -> bool {
+        self.op_in_scope(name).is_some_and(|op| op.index() >= self.sealed_ops)
+            || self.patterns.get(name).is_some_and(|pattern| !pattern.is_sealed)
     }
 
     /// The ops, in the order of their definitions.
@@ -37,7 +60,7 @@ impl Library {
         &self.ops[op.index()]
     }
 
-    /// The op that rules call `name`.
+    /// The first op that was defined as `name`.
     pub fn op_named(&self, name: &str) -> Option<OpId> {
         self.op_names.get(name).copied()
     }

@@ -35,16 +35,15 @@ pub fn list(args: &ListArgs) -> Outcome<ExitCode> {
     let (mut rules, proofs) = (set.all(), proving::stored_proofs(&args.saturation.rules.proofs));
     rules.retain(|rule| args.words.iter().all(|word| mentions(&set.library, rule, word)));
     let counts = args.on.as_ref().map(|path| firings(&set, args, path)).transpose()?;
-    if let Some(counts) = &counts {
-        rules.retain(|rule| counts.contains_key(rule.name()));
-        rules.sort_by_key(|rule| Reverse(counts[rule.name()]));
-    }
+    let count = |rule: &Rule| counts.as_ref().map(|counts| counts.get(&identity(rule)).copied().unwrap_or(0));
+    rules.retain(|rule| count(rule) != Some(0));
+    rules.sort_by_key(|rule| Reverse(count(rule)));
     let width = rules.iter().map(|rule| rule.name().chars().count()).max().unwrap_or(0);
     let line = |rule: &&Rule| {
         let proof = proofs.get(rule).map(|proved| proved.proof());
         let proof = proof
             .map_or("not proved yet".to_owned(), |proof| format!("{:7} {}", proof.relation, proof.scope));
-        let count = counts.as_ref().map_or(String::new(), |counts| format!("{:7}  ", counts[rule.name()]));
+        let count = count(rule).map_or(String::new(), |count| format!("{count:7}  "));
         let sides = if args.show { sides(&set.library, rule) } else { String::new() };
         format!("{count}{:width$}  {proof:36}  {}\n{sides}", rule.name(), rule.place())
     };
@@ -65,15 +64,17 @@ fn mentions(library: &Library, rule: &Rule, word: &str) -> bool {
         || rule.right().any(&is_op)
 }
 
-/// How often each rule that fired added to a graph or rewrote in place, by its name.
-fn firings(set: &RuleSet, args: &ListArgs, path: &std::path::Path) -> Outcome<BTreeMap<String, usize>> {
+/// A user's rule may have the name of a built-in one.
+fn identity(rule: &Rule) -> *const Rule {
+    rule
+}
+
+/// How often each rule that fired added to a graph or rewrote in place.
+fn firings(set: &RuleSet, args: &ListArgs, path: &std::path::Path) -> Outcome<BTreeMap<*const Rule, usize>> {
     let (optimiser, (mut program, _)) =
         (Optimiser::new(set, &args.saturation)?, Program::read(context(), path)?);
     let fired = optimiser.run(&mut program)?.applications;
-    Ok(fired
-        .into_iter()
-        .map(|(number, count)| (optimiser.rules[number].rule().name().to_owned(), count))
-        .collect())
+    Ok(fired.into_iter().map(|(number, count)| (identity(optimiser.rules[number].rule()), count)).collect())
 }
 
 fn sides(library: &Library, rule: &Rule) -> String {

@@ -196,4 +196,154 @@ caught:
   ret i32 %r
 }
 
+; CHECK-LABEL: @a_function_that_only_the_library_knows
+; CHECK: call double @llvm.sin.f64(double %x)
+define double @a_function_that_only_the_library_knows(i1 %c) {
+entry:
+  br i1 %c, label %then, label %join
+then:
+  br label %join
+join:
+  %x = phi double [ 1.0, %entry ], [ 2.0, %then ]
+  %r = call double @llvm.sin.f64(double %x)
+  ret double %r
+}
+
+; CHECK-LABEL: @a_sunk_load_stands_for_a_plain_one
+; CHECK: join:
+; CHECK-NEXT: load i32, ptr %p, align 4{{$}}
+define i32 @a_sunk_load_stands_for_a_plain_one(i1 %c, i1 %d, ptr %p, ptr %out) {
+entry:
+  br i1 %c, label %then, label %else
+then:
+  call void @unknown()
+  %a = load i32, ptr %p, !range !{i32 0, i32 10}
+  br label %join
+else:
+  %b = load i32, ptr %p, !range !{i32 0, i32 10}
+  br label %join
+join:
+  %small = phi i32 [ %a, %then ], [ %b, %else ]
+  %any = load i32, ptr %p
+  %chosen = select i1 %d, i32 %small, i32 7
+  store i32 %chosen, ptr %out
+  ret i32 %any
+}
+
+; CHECK-LABEL: @casts_that_cannot_be_made
+; CHECK: ret i32
+define i32 @casts_that_cannot_be_made(i1 %c, i32 %x, i32 %y) {
+entry:
+  br i1 %c, label %then, label %else
+then:
+  %a = bitcast i32 %x to i32
+  br label %join
+else:
+  %b = bitcast i32 %y to i32
+  br label %join
+join:
+  %r = phi i32 [ %a, %then ], [ %b, %else ]
+  ret i32 %r
+}
+
+; CHECK-LABEL: @class_tests_that_cannot_be_made
+; CHECK-COUNT-2: @llvm.is.fpclass.v2f32(<2 x float> %{{[xy]}}, i32 77)
+define <2 x i1> @class_tests_that_cannot_be_made(i1 %c, <2 x float> %x, <2 x float> %y) {
+entry:
+  br i1 %c, label %then, label %else
+then:
+  %a = call <2 x i1> @llvm.is.fpclass.v2f32(<2 x float> %x, i32 77)
+  br label %join
+else:
+  %b = call <2 x i1> @llvm.is.fpclass.v2f32(<2 x float> %y, i32 77)
+  br label %join
+join:
+  %r = phi <2 x i1> [ %a, %then ], [ %b, %else ]
+  ret <2 x i1> %r
+}
+
+; The loop has two entries, so %second is visited before %inner.
+; CHECK-LABEL: @one_op_rises_and_one_sinks
+; CHECK: inner:
+; CHECK-NEXT: phi
+; CHECK-NEXT: mul
+; CHECK-NEXT: xor
+define void @one_op_rises_and_one_sinks(i1 %c, i1 %d, i1 %again, i32 %x, i32 %y) {
+entry:
+  br i1 %c, label %first, label %second
+first:
+  br i1 %d, label %then, label %else
+then:
+  %a = mul i32 %x, 3
+  br label %inner
+else:
+  %b = mul i32 %y, 3
+  br label %inner
+inner:
+  %product = phi i32 [ %a, %then ], [ %b, %else ]
+  br label %second
+second:
+  %either = phi i32 [ 1, %entry ], [ %product, %inner ]
+  %r = xor i32 %either, 77
+  call void @show(i32 %r)
+  br i1 %again, label %first, label %done
+done:
+  ret void
+}
+
+; CHECK-LABEL: @a_pad_that_uses_a_phi
+; CHECK: %r = phi
+; CHECK-NEXT: cleanuppad within none [i32 %r]
+define void @a_pad_that_uses_a_phi(i32 %x, i32 %y) personality ptr @personality {
+entry:
+  %a = add i32 %x, 1
+  invoke void @unknown() to label %next unwind label %caught
+next:
+  %b = add i32 %y, 1
+  invoke void @unknown() to label %done unwind label %caught
+done:
+  ret void
+caught:
+  %r = phi i32 [ %a, %entry ], [ %b, %next ]
+  %pad = cleanuppad within none [i32 %r]
+  cleanupret from %pad unwind to caller
+}
+
+; CHECK-LABEL: @an_escape_that_never_runs
+; CHECK: @llvm.localescape(ptr %slot)
+define void @an_escape_that_never_runs() {
+  %slot = alloca i32
+  store i8 0, ptr null
+  call void (...) @llvm.localescape(ptr %slot)
+  ret void
+}
+
 ; CHECK: ![[SWAPPED]] = !{!"branch_weights", i32 99, i32 1}
+
+@eight_bytes = global [8 x i8] zeroinitializer
+
+; The `undef` counts elements of no size, so the address is a fixed one.
+; CHECK-LABEL: @a_constant_with_undef_in_it(
+; CHECK: phi ptr
+define ptr @a_constant_with_undef_in_it(i1 %c, ptr noundef %x) {
+entry:
+  br i1 %c, label %then, label %join
+then:
+  call void @unknown()
+  br label %join
+join:
+  %p = phi ptr [ getelementptr ([0 x i8], ptr @eight_bytes, i64 undef, i64 3), %then ], [ %x, %entry ]
+  ret ptr %p
+}
+
+; CHECK-LABEL: @a_branch_on_such_a_constant(
+; CHECK: call void @unknown()
+define void @a_branch_on_such_a_constant() {
+entry:
+  br i1 ptrtoint (ptr getelementptr ([0 x i8], ptr @eight_bytes, i64 undef, i64 3) to i1), label %then, label %join
+then:
+  call void @unknown()
+  br label %join
+join:
+  ret void
+}

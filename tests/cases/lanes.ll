@@ -232,3 +232,15 @@ define i8 @a_scalable_store_may_be_short(ptr %p, <8 x i8> %x) {
   %r = load i8, ptr %q
   ret i8 %r
 }
+
+; The first two lanes of %b are 0 unless they are poison, and either may be poison alone.
+; CHECK-LABEL: @alike_but_for_poison(
+; CHECK: %r = call <4 x i8> @llvm.fshl.v4i8(<4 x i8> %s, <4 x i8> %t, <4 x i8> %b)
+define <4 x i8> @alike_but_for_poison(<4 x i8> %x, <4 x i8> %y, <4 x i8> %z) {
+  %b = and <4 x i8> %y, <i8 0, i8 0, i8 7, i8 3>
+  call void (...) @use(<4 x i8> %b)
+  %s = shufflevector <4 x i8> %x, <4 x i8> poison, <4 x i32> <i32 0, i32 0, i32 2, i32 3>
+  %t = shufflevector <4 x i8> %z, <4 x i8> poison, <4 x i32> <i32 0, i32 0, i32 2, i32 3>
+  %r = call <4 x i8> @llvm.fshl.v4i8(<4 x i8> %s, <4 x i8> %t, <4 x i8> %b)
+  ret <4 x i8> %r
+}

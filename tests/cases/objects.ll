@@ -7,6 +7,9 @@ target triple = "x86_64-unknown-linux-gnu"
 @maybe = extern_weak global i32
 @digits = constant [6 x i16] [i16 3, i16 1, i16 4, i16 1, i16 5, i16 9], align 2
 @replaceable = weak constant i32 7
+@pointers = constant [2 x ptr] [ptr null, ptr @a]
+@triples = constant [2 x [3 x i8]] [[3 x i8] c"\01\00\00", [3 x i8] c"\01\00\00"]
+@angles = constant [3 x double] [double 1.0, double 2.0, double 4.0]
 
 declare void @unknown()
 declare void @take(ptr)
@@ -194,4 +197,43 @@ define i1 @addresses_that_may_not() {
   %absent = icmp eq ptr @maybe, null
   %r = or i1 %adjacent, %absent
   ret i1 %r
+}
+
+; CHECK-LABEL: @pointers_of_which_the_first_is_null
+; CHECK-NEXT: load <2 x ptr>
+define <2 x ptr> @pointers_of_which_the_first_is_null() {
+  %r = load <2 x ptr>, ptr @pointers, align 8
+  ret <2 x ptr> %r
+}
+
+; Three times 0x5555555555555556 is 2, which is inside the first entry.
+; CHECK-LABEL: @an_odd_stride_that_may_wrap
+; CHECK: load i8
+define i1 @an_odd_stride_that_may_wrap(i64 %i) {
+  %entry = getelementptr [3 x i8], ptr @triples, i64 %i
+  %byte = load i8, ptr %entry
+  %r = icmp eq i8 %byte, 1
+  ret i1 %r
+}
+
+; CHECK-LABEL: @a_table_and_a_function_that_only_the_library_knows
+; CHECK: call double @llvm.sin
+define i1 @a_table_and_a_function_that_only_the_library_knows(i64 %i) {
+  %entry = getelementptr inbounds double, ptr @angles, i64 %i
+  %angle = load double, ptr %entry
+  %sine = call double @llvm.sin.f64(double %angle)
+  %r = fcmp ogt double %sine, 0.0
+  ret i1 %r
+}
+
+; CHECK-LABEL: @a_scalable_store_may_end_early
+; CHECK: store i32 1
+; CHECK-NEXT: store <vscale x 4 x i32>
+; CHECK-NEXT: load i32
+define i32 @a_scalable_store_may_end_early(ptr %p) {
+  %beyond = getelementptr i8, ptr %p, i64 64
+  store i32 1, ptr %beyond
+  store <vscale x 4 x i32> zeroinitializer, ptr %p
+  %r = load i32, ptr %beyond
+  ret i32 %r
 }

@@ -127,3 +127,15 @@ define i8 @demanded_by_another(i32 %x, i32 %y) {
   %r = trunc i32 %product to i8
   ret i8 %r
 }
+
+; CHECK-LABEL: @a_chain_of_heirs(
+; CHECK-NEXT: %r = trunc i32 %x to i8
+; CHECK-NEXT: ret
+define i8 @a_chain_of_heirs(i32 %x, i32 %y) {
+  %high = shl i32 %y, 8
+  %a = add i32 %x, %high
+  %b = xor i32 %a, %high
+  %c = add i32 %b, %high
+  %r = trunc i32 %c to i8
+  ret i8 %r
+}

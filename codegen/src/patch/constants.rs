@@ -16,12 +16,15 @@ const MAX_PARTS: usize = 4096;
 /// What `value`, which is neither an instruction nor an argument, is. A splat with poison lanes
 /// also gives the bits of the whole splat, which refines it.
 pub(super) fn read(value: Handle, ty: Type) -> (Inst, Option<u128>) {
-    let plain = |kind| (Inst::new(kind, ty, []), None);
     if value.is(LLVMIsAPoisonValue) {
-        return plain(InstKind::Poison);
+        return (Inst::new(InstKind::Poison, ty, []), None);
     }
     if may_hold_undef(value) {
-        return plain(InstKind::Undef);
+        let mut inst = Inst::new(InstKind::Undef, ty, []);
+        if !value.is(LLVMIsAUndefValue) {
+            inst.promise().has_other_parts = true;
+        }
+        return (inst, None);
     }
     let is_null = ty.scalar == Scalar::Pointer && value.is(LLVMIsAConstantPointerNull);
     let mut inst = Inst::new(if is_null { InstKind::Null } else { InstKind::External }, ty, []);

@@ -15,7 +15,7 @@ use super::{constants, routines};
 use crate::handle::Handle;
 use crate::model::library_functions;
 
-const INTRINSICS: [(&str, Role); 9] = [
+const INTRINSICS: [(&str, Role); 10] = [
     ("llvm.memcpy", Role::Copy),
     ("llvm.memcpy.inline", Role::Copy),
     ("llvm.memmove", Role::Copy),
@@ -25,6 +25,8 @@ const INTRINSICS: [(&str, Role); 9] = [
     ("llvm.lifetime.end", Role::End),
     ("llvm.stacksave", Role::SaveStack),
     ("llvm.stackrestore", Role::RestoreStack),
+    // Other functions refer to its arguments.
+    ("llvm.localescape", Role::Tied),
 ];
 
 /// What is worked out once for a module.

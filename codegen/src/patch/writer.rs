@@ -82,7 +82,9 @@ impl Writer<'_> {
         for &(kept, gone) in
             self.body.merges.iter().filter(|(kept, _)| self.entry(&self.body[*kept]).is_none())
         {
-            if let Some(kept) = self.handles[kept.index()] {
+            // A copy is made later, with the metadata that its origin has then.
+            let template = self.body[kept].origin.filter(|_| self.body[kept].is_copy).unwrap_or(kept);
+            if let Some(kept) = self.handles[template.index()] {
                 // One that a rule made has none.
                 let theirs = self.handles[gone.index()].map(Handle::metadata).unwrap_or_default();
                 for (kind, _) in kept.metadata().into_iter().filter(|ours| !theirs.contains(ours)) {

@@ -1,6 +1,7 @@
 //! Clears the code that no defined execution runs, or whose effect none can show.
 
 use egret_rules::{InstKind, Role, ValueId};
+use smallvec::SmallVec;
 
 use super::Draft;
 
@@ -9,7 +10,7 @@ impl Draft<'_> {
     pub(super) fn clear_dead_code(&mut self) -> Vec<bool> {
         let count = self.body.blocks.len();
         let (mut is_entered, mut is_left) = (vec![false; count], vec![false; count]);
-        let mut pending = vec![0];
+        let (mut taken, mut pending) = (vec![SmallVec::<[u32; 2]>::new(); count], vec![0u32]);
         while let Some(block) = pending.pop() {
             if std::mem::replace(&mut is_entered[block as usize], true) {
                 continue;
@@ -21,13 +22,14 @@ impl Draft<'_> {
                 }
                 None => {
                     is_left[block as usize] = true;
-                    pending.extend(self.destinations(block));
+                    taken[block as usize] = SmallVec::from_slice(self.destinations(block));
+                    pending.extend_from_slice(&taken[block as usize]);
                 }
             }
         }
         for block in 0..count as u32 {
             match is_entered[block as usize] {
-                true => self.clear_dead_edges(block, &is_left),
+                true => self.clear_dead_edges(block, &taken),
                 false => self.clear_from(block, 0),
             }
         }
@@ -52,7 +54,8 @@ impl Draft<'_> {
         let test =
             self.body.operands(last).next().filter(|_| is_switch || self.body[last].kind == InstKind::Branch);
         let taken = match test.map(|test| self.body[test].kind) {
-            Some(InstKind::Poison | InstKind::Undef) => return &[],
+            Some(InstKind::Poison) => return &[],
+            _ if test.is_some_and(|test| self.body[test].is_undef()) => return &[],
             Some(InstKind::Constant(bits)) if is_switch => {
                 own.cases.iter().position(|&case| case == bits).map_or(0, |case| case + 1)
             }
@@ -100,10 +103,11 @@ impl Draft<'_> {
         }
     }
 
-    fn clear_dead_edges(&mut self, block: u32, is_left: &[bool]) {
+    /// `taken` has the successors that each block can go to: none, one, or all.
+    fn clear_dead_edges(&mut self, block: u32, taken: &[SmallVec<[u32; 2]>]) {
         for (edge, &from) in self.predecessors[block as usize].iter().enumerate() {
             let is_taken = |only: &[u32]| only.len() > 1 || only == [block];
-            if is_left[from as usize] && is_taken(self.destinations(from)) {
+            if is_taken(&taken[from as usize][..]) {
                 continue;
             }
             for position in 0..self.listed(block).len() {

@@ -3,7 +3,7 @@
 //! The blocks keep listing what they did when the sweep began. What has gone is skipped, and what
 //! is new gets its place at the end, so only the next sweep reads it.
 
-use egret_rules::{Body, Inst, InstKind, Object, OpId, Role, Scalar, Type, ValueId, Vocabulary, mask};
+use egret_rules::{Block, Body, Inst, InstKind, Object, OpId, Role, Scalar, Type, ValueId, Vocabulary, mask};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -27,9 +27,12 @@ pub(crate) struct Draft<'a> {
     pub predecessors: &'a [SmallVec<[u32; 2]>],
     stats: &'a mut Stats,
     slots: Vec<Slot>,
+    tops: Vec<Option<ValueId>>,
     literals: FxHashMap<(InstKind, Type), ValueId>,
     /// The new instructions that go before each old one.
     inserted: FxHashMap<ValueId, Values>,
+    /// Those that go after these and before a block's last instruction, since they may use them.
+    appended: FxHashMap<ValueId, Values>,
     new_phis: Vec<ValueId>,
     has_changed: bool,
 }
@@ -51,7 +54,8 @@ pub(crate) fn sweep_until_stable(
                 body.operands(value).for_each(|operand| slots[operand.index()].uses += 1);
             }
         }
-        let (literals, inserted, new_phis, has_changed) = Default::default();
+        let tops = body.blocks.iter().map(|block| top_of(body, block)).collect();
+        let (literals, inserted, appended, new_phis, has_changed) = Default::default();
         let (ops, predecessors) = (&*ops, &predecessors[..]);
         let mut draft = Draft {
             body,
@@ -61,8 +65,10 @@ pub(crate) fn sweep_until_stable(
             predecessors,
             stats,
             slots,
+            tops,
             literals,
             inserted,
+            appended,
             new_phis,
             has_changed,
         };
@@ -77,11 +83,24 @@ pub(crate) fn sweep_until_stable(
     sweeps > 0
 }
 
+fn top_of(body: &Body, block: &Block) -> Option<ValueId> {
+    let is_head = |it: &&ValueId| body[**it].kind == InstKind::Phi || body[**it].role == Role::Head;
+    let (heads, rest) = block.insts.split_at(block.insts.iter().take_while(is_head).count());
+    // What replaced such a phi would come after the pad that uses it.
+    let pad_uses_phi = heads.iter().any(|&head| {
+        body[head].kind == InstKind::Effect && body.operands(head).any(|it| body[it].kind == InstKind::Phi)
+    });
+    rest.first().copied().filter(|_| !pad_uses_phi)
+}
+
 impl Draft<'_> {
     fn finish(mut self) {
         for block in &mut self.body.blocks {
-            if !self.inserted.is_empty() {
-                let with_new = |old| self.inserted.remove(&old).into_iter().flatten().chain([old]);
+            if !self.inserted.is_empty() || !self.appended.is_empty() {
+                let with_new = |old: ValueId| {
+                    let new = [self.inserted.remove(&old), self.appended.remove(&old)];
+                    new.into_iter().flatten().flatten().chain([old])
+                };
                 block.insts = block.insts.drain(..).flat_map(with_new).collect();
             }
             block.insts.retain(|value| self.slots[value.index()].block.is_some());
@@ -106,9 +125,7 @@ impl Draft<'_> {
 
     /// The first instruction of `block` that others than phis may go before.
     pub fn top(&self, block: u32) -> Option<ValueId> {
-        let is_head =
-            |it: &ValueId| self.body[*it].kind == InstKind::Phi || self.body[*it].role == Role::Head;
-        self.listed(block).iter().copied().find(|it| !is_head(it))
+        self.tops[block as usize]
     }
 
     /// `None` for a value from outside, and for an instruction that has gone.
@@ -159,6 +176,13 @@ impl Draft<'_> {
         self.strategy.cost_of(&self.body[value])
     }
 
+    /// Whether the host can make `value`, which is of `op`, anew. It reads some ops that it cannot write.
+    pub fn can_redo(&self, value: ValueId, op: OpId) -> bool {
+        let scalars: SmallVec<[Scalar; 4]> =
+            self.body.operands(value).map(|it| self.body[it].ty.scalar).collect();
+        self.strategy.host.supported_flags(op, &scalars, self.body[value].ty).is_some()
+    }
+
     /// Adds a value that is in no block.
     pub fn outside(&mut self, inst: Inst) -> ValueId {
         let key =
@@ -201,6 +225,13 @@ impl Draft<'_> {
     pub fn insert(&mut self, inst: Inst, (block, anchor): (u32, ValueId), origin: ValueId) -> ValueId {
         let value = self.create(inst, block, origin);
         self.inserted.entry(anchor).or_default().push(value);
+        value
+    }
+
+    /// Puts `inst` at the end of `block`, after all that is or will be inserted there.
+    pub fn append(&mut self, inst: Inst, block: u32, origin: ValueId) -> ValueId {
+        let (value, last) = (self.create(inst, block, origin), self.terminator(block));
+        self.appended.entry(last).or_default().push(value);
         value
     }
 

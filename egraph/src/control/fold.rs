@@ -26,7 +26,7 @@ pub(crate) fn evaluate(draft: &Draft, inst: &Inst, operands: &[&Inst]) -> Option
         return None;
     }
     let scalars: SmallVec<[Scalar; 4]> = operands.iter().map(|it| it.ty.scalar).collect();
-    let types = op.instantiate(&scalars, inst.ty.scalar)?;
+    let types = op.instantiate(&scalars, inst.ty.scalar).filter(|_| !op.is_approximate())?;
     let lane = |lane: usize| {
         let read = |it: &&Inst| {
             let bits = if let InstKind::Constant(bits) = it.kind {
@@ -63,7 +63,8 @@ impl Draft<'_> {
         phis.sort_unstable();
         let dying = phis.chunk_by(|a, b| a == b).filter(|uses| self.uses(uses[0]) as usize == uses.len());
         let saved: f64 = dying.map(|uses| self.cost(uses[0])).sum();
-        if let Some(operands) = self.shared_operands(op, &outcomes, block).filter(|_| saved > 0.0) {
+        let shared = self.shared_operands(op, &outcomes, block);
+        if let Some(operands) = shared.filter(|_| saved > 0.0 && self.can_redo(value, op)) {
             self.rewrite(value, own_block, self.redone(value, operands), "op-on-swapped-phis");
             return Some(());
         }
@@ -90,9 +91,7 @@ impl Draft<'_> {
         let incoming = outcomes.into_iter().zip(edges).map(|(outcome, &from)| match outcome {
             Outcome::Literal(inst) => self.outside(inst),
             Outcome::Existing(value) => value,
-            Outcome::Open(operands) => {
-                self.insert(self.redone(value, operands), (from, self.terminator(from)), value)
-            }
+            Outcome::Open(operands) => self.append(self.redone(value, operands), from, value),
         });
         let incoming = incoming.collect();
         let phi = self.phi(block, incoming, value);
@@ -138,13 +137,14 @@ impl Draft<'_> {
 
     /// Whether the op `value` of `block` may run at the end of `from` instead.
     fn may_move_up(&self, value: ValueId, op: OpId, block: u32, from: u32) -> bool {
-        let (op, last) = (self.strategy.library.op(op), self.terminator(from));
+        let (definition, last) = (self.strategy.library.op(op), self.terminator(from));
         self.body[last].kind == InstKind::Branch
             && self.body[last].operands.is_empty()
             && self.flow.dominators.is_reachable(from)
             && !self.flow.dominators.dominates(block, from)
-            && !op.has_choice()
-            && (op.undefined().is_none() || self.top(block) == Some(value))
+            && !definition.has_choice()
+            && (definition.undefined().is_none() || self.top(block) == Some(value))
+            && self.can_redo(value, op)
     }
 
     fn redone(&self, value: ValueId, operands: Values) -> Inst {

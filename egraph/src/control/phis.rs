@@ -28,7 +28,9 @@ impl Draft<'_> {
             for source in self.body.operands(member) {
                 match self.body[source].kind {
                     InstKind::Poison => {}
-                    InstKind::Undef if self.body[source].ty.shape == 0 => undef = Some(source),
+                    _ if self.body[source].is_undef() && self.body[source].ty.shape == 0 => {
+                        undef = Some(source)
+                    }
                     _ if web.contains(&source) => {}
                     InstKind::Phi if web.len() < MAX_WEB && !self.is_above(source, block) => web.push(source),
                     _ if *only.get_or_insert(source) != source => return None,
@@ -43,7 +45,6 @@ impl Draft<'_> {
         let inst = &self.body[only];
         let is_defined =
             matches!(inst.kind, InstKind::Constant(_)) || inst.promises.as_ref().is_some_and(|it| it.defined);
-        // An aggregate with `undef` in it may have other parts too.
         let fills_undef = is_defined && !matches!(inst.ty.scalar, Scalar::Opaque(_));
         // A phi of the web that is not below `only` could hold it from an earlier round of a loop.
         let is_current =

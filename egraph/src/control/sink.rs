@@ -90,7 +90,7 @@ impl Draft<'_> {
 
     fn is_sinkable(&self, value: ValueId) -> bool {
         match self.body[value].kind {
-            InstKind::Op(op) => !self.strategy.library.op(op).has_choice(),
+            InstKind::Op(op) => !self.strategy.library.op(op).has_choice() && self.can_redo(value, op),
             InstKind::Pure(_) => {
                 matches!(self.body[value].role, Role::Plain | Role::Step(_) | Role::FromNumber)
             }

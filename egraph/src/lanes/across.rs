@@ -231,11 +231,10 @@ impl Drafter<'_> {
             let fits = |index: &Option<u32>| index.map_or(is_strict, |index| index < count);
             (count.max(ty.shape) <= MAX_LANES && mask.iter().all(fits)).then_some((mask, count))
         })?;
-        // Lanes that the shuffle fills from one place must be the same computation.
+        // Lanes that the shuffle fills from one place must be the same computation, poison included.
         let inputs = |index: u32| -> Lanes {
-            let trace = |&it: &ValueId| {
-                self.trace(self.lane_at(it, index), self.inst(it).ty.scalar.width(), Reach::LANES)
-            };
+            let trace =
+                |&it: &ValueId| self.trace_exactly(self.lane_at(it, index), self.inst(it).ty.scalar.width());
             operands.iter().map(trace).collect()
         };
         let mut first_users: Vec<Option<u32>> = vec![None; count as usize];

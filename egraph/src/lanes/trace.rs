@@ -104,6 +104,11 @@ impl Drafter<'_> {
         lanes.iter().map(|&lane| self.trace(lane, width, reach)).collect()
     }
 
+    /// Follows `lane` through movements alone, which keep its poison, while an op's constant may hide it.
+    pub fn trace_exactly(&self, lane: Lane, width: u32) -> Lane {
+        self.trace_within(lane, width, Reach::LANES, 0)
+    }
+
     fn trace_within(&self, mut lane: Lane, width: u32, reach: Reach, depth: u32) -> Lane {
         while let Lane::Of(value, position) = lane
             && let Some(next) = self.step(value, position, width, reach, depth).filter(|&next| next != lane)

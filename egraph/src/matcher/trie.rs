@@ -6,7 +6,7 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use egret_rules::{Scalar, ExprKind, Flags, Input, Library, OpId, ProvedRule, Term, TermKind};
+use egret_rules::{ExprKind, Flags, Input, Library, OpId, ProvedRule, Scalar, Term, TermKind};
 
 pub(super) type Register = u8;
 
@@ -117,7 +117,7 @@ impl<'a> Matcher<'a> {
         let variables =
             variables.into_iter().map(|it| it.expect("the left side binds every variable")).collect();
         let (flags, well_typed) = (demands, Default::default());
-self.rules.push(CompiledRule { proved, number, terms, variables, flags, needs_exact, well_typed });
+        self.rules.push(CompiledRule { proved, number, terms, variables, flags, needs_exact, well_typed });
     }
 
     fn after_op(&mut self, state: usize, register: Register, op: OpId) -> usize {

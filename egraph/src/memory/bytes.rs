@@ -32,7 +32,8 @@ pub(super) fn constant(draft: &Draft, ty: Type, byte: impl Fn(u64) -> Option<u8>
         (0..size).try_fold(0, |bits, at| Some(bits << 8 | u128::from(byte(lane * size + from_the_top(at))?)))
     };
     if ty.scalar == Scalar::Pointer {
-        return (lane(0)? == 0).then(|| Inst::new(InstKind::Null, ty, []));
+        // Only a single pointer has a null literal.
+        return (ty.shape == 0 && lane(0)? == 0).then(|| Inst::new(InstKind::Null, ty, []));
     }
     let lanes = (size * count <= MAX_BYTES).then(|| (0..count).map(|at| lane(at).map(Some)))?;
     Some(Inst::of_lanes(ty, &lanes.collect::<Option<Vec<_>>>()?))

@@ -51,7 +51,10 @@ fn read_the_original(draft: &mut Draft, root: ValueId, uses: &Uses) -> Option<()
     draft.block_of(root).and(draft.block_of(copy)).filter(|_| is_whole)?;
     let source = draft.operand(copy, 1);
     let (ours, theirs) = (draft.object(root)?, draft.object(source)?);
-    let fits = ours.size? <= theirs.size? && ours.alignment <= theirs.alignment;
+    // Bytes that were never written may become any number, but not poison.
+    let is_plain = theirs.contents.as_ref().is_some_and(|bytes| !bytes.contains(&None));
+    let is_filled = is_plain || draft.bits(draft.operand(copy, 2)) >= Some(ours.size?.into());
+    let fits = is_filled && ours.size? <= theirs.size? && ours.alignment <= theirs.alignment;
     let is_alike = draft.body[root].ty == draft.body[source].ty;
     (ours.home == Home::Stack && theirs.is_constant && fits && is_alike).then_some(())?;
     draft.replace(root, source, "copy-of-constant");

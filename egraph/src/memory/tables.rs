@@ -92,7 +92,7 @@ impl Walk<'_, '_> {
         let (stride, offset) = (u16::try_from(stride).ok()?, u16::try_from(offset).ok()?);
         let (width, no_wrap) =
             (draft.body[index].ty.scalar.width(), draft.strategy.library.op(op).flag("nusw"));
-        let cannot_wrap = draft.body[plain].flags & no_wrap != 0 || width <= 32 || stride % 2 == 1;
+        let cannot_wrap = draft.body[plain].flags & no_wrap != 0 || width <= 32 || stride == 1;
         let base = self.places.of(draft, base);
         let first = Place { offset: base.offset + i64::from(offset), ..base };
         (cannot_wrap && stride > 0).then_some((index, first, stride.into()))

@@ -135,7 +135,8 @@ impl Pool {
         let mut widths: Vec<u32> = shape.parts.iter().map(|part| part.width.into()).chain([1]).collect();
         widths.sort_unstable();
         widths.dedup();
-        let (entries, seen) = (Vec::with_capacity(if limit > 2 { MAX_ENTRIES } else { MAX_PARTS }), FxHashMap::default());
+        let (entries, seen) =
+            (Vec::with_capacity(if limit > 2 { MAX_ENTRIES } else { MAX_PARTS }), FxHashMap::default());
         let mut pool = Self { terms, entries, given: 0, widths, matters, limit, seen };
         let mut constants = Vec::new();
         for (number, part) in shape.parts.iter().enumerate().filter(|&(number, _)| number != shape.root) {

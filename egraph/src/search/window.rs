@@ -81,14 +81,18 @@ impl Shape {
     fn is_promising(&self) -> bool {
         let (mut used, mut repeats) = (0u64, 0);
         for operand in self.parts[..=self.root].iter().flat_map(Part::operands) {
-            repeats += usize::from(used >> operand & 1 == 1 && !matches!(self.parts[operand].form, Form::Constant(_)));
+            repeats += usize::from(
+                used >> operand & 1 == 1 && !matches!(self.parts[operand].form, Form::Constant(_)),
+            );
             used |= 1 << operand;
         }
         let own_leaves = self.leaves().filter(|&leaf| leaf < self.root).count();
         let is_chain = own_leaves == 1 && self.dying.count_ones() > 1;
         let only_chooses =
             self.leaves().all(|leaf| self.parts[leaf].width == 1) && self.dying.count_ones() > 2;
-        repeats + self.conditions.len() >= own_leaves.saturating_sub(FREE_LEAVES).max(1) || is_chain || only_chooses
+        repeats + self.conditions.len() >= own_leaves.saturating_sub(FREE_LEAVES).max(1)
+            || is_chain
+            || only_chooses
     }
 }
 
@@ -256,7 +260,8 @@ impl Cutter<'_> {
         for &value in self.opened[opened..].iter().rev() {
             tied.extend(body.operands(value).any(|it| tied.contains(&it)).then_some(value));
         }
-        let is_unary = |value: ValueId| body.operands(value).filter(|&it| !body[it].kind.is_literal()).count() < 2;
+        let is_unary =
+            |value: ValueId| body.operands(value).filter(|&it| !body[it].kind.is_literal()).count() < 2;
         self.opened.retain(|&value| tied.contains(&value) || is_unary(value));
     }
 

@@ -109,9 +109,10 @@ pub struct Storage {
 }
 
 impl Storage {
-    /// The bytes that an access of `ty` touches.
+    /// The bytes that an access of `ty` touches, if their number is fixed.
     pub fn size_of(&self, ty: Type) -> Option<u64> {
         match ty.scalar {
+            _ if ty.is_scalable() => None,
             Scalar::Index => None,
             Scalar::Opaque(number) => self.opaque_sizes.get(&number).copied().filter(|_| ty.shape == 0),
             scalar => Some((u64::from(scalar.width()) * u64::from(ty.shape.max(1))).div_ceil(8)),

@@ -23,7 +23,7 @@ pub(super) fn define(library: &mut Library, form: &Sexp, items: &[Sexp]) -> Resu
         return Err(shape());
     }
     let name = name_form.expect_atom("the op's name")?;
-    if library.op_names.contains_key(name) || library.patterns.contains_key(name) || name == "const" {
+    if library.is_taken_by_term(name) || name == "const" {
         return Err(name_form.error(format!("`{name}` is already defined")));
     }
     let id = OpId(u16::try_from(library.ops.len()).map_err(|_| form.error("there are too many ops"))?);
@@ -31,7 +31,10 @@ pub(super) fn define(library: &mut Library, form: &Sexp, items: &[Sexp]) -> Resu
     if name.contains('.') {
         library.spellings.push(spell::own_spelling(id, &op));
     }
-    library.op_names.insert(name.to_owned(), id);
+    library.patterns.remove(name);
+    let names =
+        if library.op_names.contains_key(name) { &mut library.shadowing_ops } else { &mut library.op_names };
+    names.insert(name.to_owned(), id);
     library.ops.push(op);
     Ok(())
 }

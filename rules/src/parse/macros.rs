@@ -19,6 +19,8 @@ pub(super) enum Namespace {
 pub(crate) struct Macro {
     parameters: Vec<String>,
     body: Sexp,
+    /// Whether it is built in, and gives way to a later one of its name.
+    pub is_sealed: bool,
 }
 
 /// Bounds the work of checking one form, since abbreviations can recurse or double in size.
@@ -91,17 +93,17 @@ pub(super) fn define(library: &mut Library, namespace: Namespace, head: &Sexp, b
     };
     let parameters = parameters.iter().map(parameter).collect::<Result<Vec<_>>>()?;
     check_closed(body, &parameters)?;
-    let (built_in, table) = match namespace {
+    let (is_taken, table) = match namespace {
         Namespace::Function => (
             Primitive::named(name).is_some() || FloatPrimitive::named(name).is_some(),
             &mut library.functions,
         ),
-        Namespace::Pattern => (library.op_names.contains_key(name), &mut library.patterns),
+        Namespace::Pattern => (library.is_taken_by_term(name), &mut library.patterns),
     };
-    if built_in || table.contains_key(name) {
+    if is_taken || table.get(name).is_some_and(|earlier| !earlier.is_sealed) {
         return Err(head.error(format!("`{name}` is already defined")));
     }
-    table.insert(name.to_owned(), Macro { parameters, body: body.clone() });
+    table.insert(name.to_owned(), Macro { parameters, body: body.clone(), is_sealed: false });
     Ok(())
 }
 

@@ -27,7 +27,7 @@ pub(super) fn define(library: &mut Library, name_form: &Sexp, ops: &Sexp, rest: 
     let resolve = |form: &Sexp| {
         let name = form.expect_atom("an op's name")?;
         library
-            .op_named(name)
+            .op_in_scope(name)
             .ok_or_else(|| unknown(form, "op", name, library.op_names.keys().map(String::as_str)))
     };
     let results =

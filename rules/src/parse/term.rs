@@ -172,7 +172,7 @@ impl<'a> Sides<'a> {
             }
             return Ok(self.term(&expanded, sort)?.kind);
         }
-        let Some(op) = library.op_named(name) else {
+        let Some(op) = library.op_in_scope(name) else {
             if name == "seq" || StepKind::named(name).is_some() {
                 return Err(form.error(format!("`{name}` is no term; write `(seq STEP…) => (seq STEP…)`")));
             }

@@ -14,9 +14,10 @@ use crate::cli::subjects::{self, Subject};
 
 pub type Functions = HashMap<String, Subject>;
 
-/// The functions of `text`, which has been read before, as the engine leaves them with `rules`.
+/// The functions of `text`, which has been read before, as the engine leaves them with `rules`. The
+/// search is off, since it would hide what a rule does.
 pub fn optimise(text: &Text, library: &Library, rules: &[ProvedRule]) -> Functions {
-    let (context, engine) = (Context::create(), Engine::new(library, rules));
+    let (context, engine) = (Context::create(), Engine::new(library, rules).without_search());
     let program = match text.is_llvm {
         true => egret_codegen::read(&context, &text.input.name, &text.input.bytes).ok().map(Program::Llvm),
         false => Program::parse(&context, &text.input, Some("mlir")).ok().map(|parsed| parsed.0),
