@@ -125,5 +125,8 @@ fn they_refine_what_the_rules_leave() {
 
 #[test]
 fn rules_refine_on_constants_that_differ_by_lane() {
-    assert!(validated(3, " --no-search").contains("two-constants"));
+    let left =
+        |stats: String| stats.split(" -> ").nth(1).unwrap().lines().next().unwrap().parse::<u32>().unwrap();
+    let sizes = [" --no-search", " --no-default-rules"].map(|options| left(validated(3, options)));
+    assert!(sizes[0] + 100 < sizes[1], "{sizes:?}");
 }

@@ -15,7 +15,7 @@ type Demands = Vec<(Var, Flags)>;
 
 /// A pattern for each rule.
 pub struct StockRules {
-    patterns: Vec<(Pattern<SymbolLang>, Demands)>,
+    patterns: Vec<(usize, Pattern<SymbolLang>, Demands)>,
     literals: BTreeSet<u128>,
 }
 
@@ -24,13 +24,13 @@ fn variable(name: String) -> Var {
 }
 
 impl StockRules {
-    /// The left sides of `rules`.
+    /// The left sides of those of `rules` that an e-graph matches.
     pub fn new(library: &Library, rules: &[ProvedRule]) -> Self {
         let mut stock = Self { patterns: Vec::new(), literals: BTreeSet::new() };
-        for proved in rules {
+        for (number, proved) in rules.iter().enumerate().filter(|(_, it)| !it.rule().is_directed(library)) {
             let (mut ast, mut demands) = (PatternAst::default(), Vec::new());
             stock.translate(library, proved.rule().left(), &mut ast, &mut demands);
-            stock.patterns.push((Pattern::new(ast), demands));
+            stock.patterns.push((number, Pattern::new(ast), demands));
         }
         stock
     }
@@ -126,7 +126,7 @@ impl StockGraph {
     /// Searches for one pattern after another, as egg's runner does. Returns each match's rule and class.
     pub fn matches(&self, rules: &StockRules) -> Vec<(usize, usize)> {
         let mut all = Vec::new();
-        for (rule, (pattern, demands)) in rules.patterns.iter().enumerate() {
+        for &(rule, ref pattern, ref demands) in &rules.patterns {
             for found in pattern.search(&self.graph) {
                 let has_flags = |subst: &&egg::Subst| {
                     demands

@@ -1,5 +1,7 @@
 //! The parts of the engine on their own, for benchmarks. This is no part of the stable interface.
 
+use std::cell::Cell;
+
 use egg::Id;
 use egret_rules::{Body, OpId, Type};
 
@@ -7,7 +9,7 @@ use crate::edit::Flow;
 use crate::engine::Engine;
 use crate::graph::{Changes, Graph};
 use crate::import::import;
-use crate::matcher::search;
+use crate::matcher::{MAX_OPS, search};
 use crate::node::Head;
 use crate::saturate::saturate;
 use crate::stats::Stats;
@@ -27,12 +29,17 @@ pub struct Snapshot<'a> {
 }
 
 impl<'a> Snapshot<'a> {
-    /// The graph after saturation, without its edges, which a plain e-graph cannot hold.
+    /// The graph after saturation, without its edges, which a plain e-graph cannot hold, and without
+    /// the nodes that a class has beyond those which the matcher looks at.
     pub fn saturated(engine: &'a Engine<'a>, body: &Body) -> Self {
         let mut graph = Graph::new(engine.library, &engine.analyses);
         import(&mut graph, body, Flow::new(body).dominators.preorder());
         saturate(&mut graph, &engine.matchers, engine.limits, &mut Stats::default());
         graph.forget_edges();
+        for class in (0..graph.size()).map(Id::from) {
+            let position = Cell::new(0);
+            graph.hide(class, |_, _| position.replace(position.get() + 1) >= MAX_OPS);
+        }
         Self { engine, graph }
     }
 

@@ -255,8 +255,9 @@ impl OpDef {
         if self.has_float_choice() { call.with_float_choice(domain) } else { call.outcome(domain) }
     }
 
-    /// [`Self::evaluate`] on numbers, with zero for a free choice.
+    /// [`Self::evaluate`] on numbers, with zero for a free choice. An approximate op has no one result.
     pub fn fold(&self, types: &[Scalar], flags: Flags, operands: &[Value<u128>]) -> Outcome<u128> {
+        debug_assert!(!self.is_approximate(), "`{}` cannot be folded", self.name());
         self.evaluate(&mut Concrete, types, &self.flag_bits(flags), operands, None)
     }
 

@@ -8,6 +8,7 @@ use crate::expr::{Expr, Fact, Input};
 use crate::fingerprint::Fingerprint;
 use crate::library::Library;
 use crate::op::OpId;
+use crate::parse::Sexp;
 use crate::sequence::StepKind;
 use crate::types::{Kinds, Scalar, Sort};
 
@@ -142,8 +143,8 @@ pub struct Rule {
     pub(crate) type_variables: Vec<Kinds>,
     pub(crate) left: Term,
     pub(crate) guards: Vec<Expr>,
-    /// Where each guard was written. An abbreviation may stand for several.
-    pub(crate) guard_spans: Vec<Range<usize>>,
+    /// The forms of the guards, each with the number of guards up to its end, since an abbreviation may stand for several.
+    pub(crate) guard_forms: Vec<(Sexp, usize)>,
     pub(crate) right: Term,
     pub(crate) max_width: u32,
     pub(crate) purpose: Purpose,

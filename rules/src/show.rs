@@ -35,19 +35,10 @@ impl Rule {
         }
     }
 
-    /// The guard at this position as it was written, or spelt out if its text is a family's.
-    fn show_guard(&self, number: usize) -> String {
-        match self.source.text().get(self.guard_spans[number].clone()) {
-            Some(text) if !text.is_empty() && !text.contains(['$', ';']) => {
-                text.split_whitespace().collect::<Vec<_>>().join(" ")
-            }
-            _ => self.show_expr(&self.guards[number]),
-        }
-    }
-
-    /// The guards at these positions in [`Self::guards`], with each abbreviation once.
+    /// The guards at these positions in [`Self::guards`], as they were written.
     pub fn show_guards(&self, numbers: std::ops::Range<usize>) -> Vec<String> {
-        let mut texts: Vec<String> = numbers.map(|number| self.show_guard(number)).collect();
+        let form = |number| self.guard_forms.iter().find(|&&(_, end)| number < end);
+        let mut texts: Vec<String> = numbers.filter_map(form).map(|(form, _)| form.to_string()).collect();
         texts.dedup();
         texts
     }

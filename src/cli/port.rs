@@ -71,8 +71,11 @@ pub fn port(args: &PortArgs) -> Outcome<ExitCode> {
     let text = gather(&mut reports, &mut library, &mut proofs)?;
     let [old, new] = [&library.rules()[..built_in], &library.rules()[built_in..]]
         .map(|rules| rules.iter().filter_map(|rule| proofs.get(rule)).collect::<Vec<ProvedRule>>());
-    let after =
-        [&old, &new, &[&old[..], &new].concat()].map(|it| trial::optimise(&examples.before, &library, it));
+    let after = [
+        trial::optimise_fully(&examples.before, &library, &old),
+        trial::optimise(&examples.before, &library, &new),
+        trial::optimise_fully(&examples.before, &library, &[&old[..], &new].concat()),
+    ];
     for report in &mut reports {
         let [library, alone, both] =
             after.each_ref().map(|all| all.get(&report.name).and_then(|it| it.size()));

@@ -263,6 +263,23 @@ join:
 }
 
 ; The loop has two entries, so %second is visited before %inner.
+; CHECK-LABEL: @a_trivial_comparison_stays_one
+; CHECK: fcmp true float
+define i1 @a_trivial_comparison_stays_one(i1 %c, float %x, float %y) "denormal-fp-math"="preserve-sign" {
+  br i1 %c, label %then, label %else
+then:
+  call void @unknown()
+  %a = fcmp true float %x, 0.0
+  br label %join
+else:
+  call void @show(i32 0)
+  %b = fcmp true float %y, 0.0
+  br label %join
+join:
+  %r = phi i1 [ %a, %then ], [ %b, %else ]
+  ret i1 %r
+}
+
 ; CHECK-LABEL: @one_op_rises_and_one_sinks
 ; CHECK: inner:
 ; CHECK-NEXT: phi
@@ -318,8 +335,6 @@ define void @an_escape_that_never_runs() {
   ret void
 }
 
-; CHECK: ![[SWAPPED]] = !{!"branch_weights", i32 99, i32 1}
-
 @eight_bytes = global [8 x i8] zeroinitializer
 
 ; The `undef` counts elements of no size, so the address is a fixed one.
@@ -347,3 +362,5 @@ then:
 join:
   ret void
 }
+
+; CHECK: ![[SWAPPED]] = !{!"branch_weights", i32 99, i32 1}

@@ -80,7 +80,7 @@ define i32 @a_store_feeds_its_own_type_and_its_low_end(ptr %p, i32 %x) {
 
 ; CHECK-LABEL: @merged_loads_promise_what_both_did
 ; CHECK: %a = load i8, ptr %p, align 1, !noundef !{{[0-9]+$}}
-; CHECK-NEXT: icmp ult i8 %a, 4
+; CHECK-NEXT: and i8 %a, -3
 define i1 @merged_loads_promise_what_both_did(ptr %p) {
   %a = load i8, ptr %p, !range !{i8 0, i8 4}, !noundef !{}
   %b = load i8, ptr %p, !noundef !{}

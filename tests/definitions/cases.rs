@@ -60,7 +60,10 @@ fn signatures(op: &OpDef) -> Vec<(Vec<Scalar>, Scalar)> {
     let pairs = scalars.iter().flat_map(|&a| scalars.iter().map(move |&b| (a, b)));
     let mut all: Vec<_> = match op.name() {
         "ptradd" => vec![(vec![Scalar::Pointer, Scalar::Int(64)], Scalar::Pointer)],
-        "select" => scalars.iter().map(|&it| (vec![Scalar::BOOL, it, it], it)).collect(),
+        "ptrtoint" | "is-null" | "is-not-null" => {
+            scalars.iter().map(|&it| (vec![Scalar::Pointer], it)).collect()
+        }
+        "select" | "fselect" => scalars.iter().map(|&it| (vec![Scalar::BOOL, it, it], it)).collect(),
         "fast-math" => Format::ALL.map(Scalar::Float).map(|it| (vec![it], it)).to_vec(),
         "is-fpclass" => scalars.iter().map(|&it| (vec![it, Scalar::Int(32)], Scalar::BOOL)).collect(),
         _ => pairs.map(|(operand, result)| (vec![operand; op.arity()], result)).collect(),

@@ -18,6 +18,8 @@ fn round_trip(there: &str, back: &str) -> String {
 fn has_class(case: &Case, classes: u32) -> String {
     let mut text = case.without_flags().spelling().replace("%r", "%result") + "\n%any0 = or i1 false, false";
     let operands = ["$T $a", "$T $b", "$T $c"].into_iter().take(case.types.len());
+    // The flags of a `select` speak of its result alone.
+    let operands = operands.filter(|_| case.op.name() != "fselect");
     let floats: Vec<&str> = operands.chain(case.result.format().map(|_| "$R %result")).collect();
     for (float, n) in floats.iter().zip(1..) {
         text += &format!("\n%is{n} = call i1 @llvm.is.fpclass({float}, i32 {classes})");

@@ -1,6 +1,8 @@
 //! Holds the op definitions, on which every proof rests, to what LLVM itself computes.
 
+mod addresses;
 mod arith;
+mod c_library;
 mod cases;
 #[path = "../common/mod.rs"]
 mod common;
@@ -15,7 +17,9 @@ use egret::rules::{Ending, Library, Scalar, interpret};
 use cases::{Case, cases};
 
 /// The ops that LLVM has no instruction for, and what vouches for each.
-const NOT_IN_LLVM: [(&str, &str); 8] = [
+const NOT_IN_LLVM: [(&str, &str); 11] = [
+    ("ptrindex", "`addresses::an_indexed_address_is_a_step_by_the_product`"),
+    ("ptrfield", "`addresses::an_indexed_address_is_a_step_by_the_product`"),
     ("ceildivui", "`arith::folding_agrees_with_running`"),
     ("ceildivsi", "`arith::folding_agrees_with_running`"),
     ("floordivsi", "`arith::folding_agrees_with_running`"),
@@ -24,13 +28,16 @@ const NOT_IN_LLVM: [(&str, &str); 8] = [
     ("minnumf", "it is `minnum`, but for a free choice between two zeros"),
     ("maxnumf", "it is `maxnum`, but for a free choice between two zeros"),
     ("within", "no program has it, so proved rules alone give it a meaning"),
+    ("relates", "proved rules tie it to each comparison"),
 ];
 
 #[test]
 fn every_op_is_checked_or_has_a_reason() {
     let library = egret::dialects::definitions();
     let checked: Vec<&str> = cases(&library, 1).iter().map(|case| case.op.name()).collect();
-    let unchecked = library.ops().map(|(_, op)| op.name()).filter(|name| !checked.contains(name));
+    // `c_library` runs the approximate ones.
+    let exact = library.ops().filter(|(_, op)| !op.is_approximate());
+    let unchecked = exact.map(|(_, op)| op.name()).filter(|name| !checked.contains(name));
     assert_eq!(unchecked.collect::<Vec<_>>(), NOT_IN_LLVM.map(|(name, _)| name));
 }
 
@@ -51,7 +58,10 @@ fn values_and_poison_agree_with_llvm() {
     for name in cases(&library, 1).iter().map(|case| case.op.name()) {
         let count =
             results.iter().filter(|(case, theirs)| case.op.name() == name && theirs.is_some()).count();
-        assert!(count >= 40, "LLVM gave only {count} values for `{name}`");
+        assert!(
+            count >= if name.ends_with("-null") { 14 } else { 40 },
+            "LLVM gave only {count} values for `{name}`"
+        );
     }
 }
 

@@ -27,6 +27,10 @@ pub fn spellings(name: &str, flags: &[&str]) -> Vec<String> {
         _ if is_among(INTRINSICS) => call(name),
         "ftrunc" => call("trunc"),
         "select" | "freeze" | "fneg" => format!("%r = {name} {all} $*"),
+        "fselect" => format!("%r = select {all} $*"),
+        "ptrtoint" => "%p = inttoptr i64 $a to ptr\n%r = ptrtoint ptr %p to $R".to_owned(),
+        "is-null" => "%p = inttoptr i64 $a to ptr\n%r = icmp eq ptr %p, null".to_owned(),
+        "is-not-null" => "%p = inttoptr i64 $a to ptr\n%r = icmp ne ptr %p, null".to_owned(),
         "fast-math" => format!("%r = select {all} i1 true, $*, $*"),
         "abs" | "ctlz" | "cttz" => format!("%r = call $R @llvm.{name}($*, i1 {})", !flags.is_empty()),
         "ptradd" => format!(

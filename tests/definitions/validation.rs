@@ -53,7 +53,7 @@ fn fault(
         Verdict::Proved(_) => case.allows(result),
         Verdict::Refuted(_) => !case.allows(result),
         // A counterexample with a pointer that was made from a number is not believed.
-        Verdict::Unknown(_) if case.op.name() == "ptradd" => !case.allows(result),
+        Verdict::Unknown(_) if case.types[0] == Scalar::Pointer => !case.allows(result),
         Verdict::Unknown(_) if case.flags.iter().any(|it| REWRITE_FLAGS.contains(it)) => !case.allows(result),
         Verdict::Unknown(ref reason) if reason.contains("signalling NaN") => !case.allows(result),
         // SMT-LIB has no such remainder.

@@ -4,6 +4,7 @@ use egret_rules::{Block, Inst, InstKind, ValueId};
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::debuginfo::{LLVMInstructionGetDebugLoc, LLVMInstructionSetDebugLoc};
 
+use super::constants;
 use super::ops::Form;
 use super::reader::Operands;
 use super::writer::Writer;
@@ -84,11 +85,17 @@ impl Writer<'_> {
         if swapped {
             operands.reverse();
         }
+        let immediate = entry.filter(|entry| entry.has_immediate).and_then(|_| operands.pop());
         let stand_in = |it: &ValueId| {
             Handle(unsafe { LLVMBuildFreeze(builder, self.poison(body[*it].ty).0, c"".as_ptr()) })
         };
-        let stand_ins: Vec<Handle> = operands.iter().map(stand_in).collect();
+        let mut stand_ins: Vec<Handle> = operands.iter().map(stand_in).collect();
         pending.stand_ins.extend(stand_ins.iter().copied().zip(operands.iter().copied()));
+        // To LLVM it is a scalar, even beside vectors.
+        stand_ins.extend(immediate.map(|it| match body[it].kind {
+            InstKind::Constant(bits) => constants::make(self.types, bits, body[it].ty.scalar.into()),
+            _ => self.handle(it),
+        }));
         let handle = match (entry, inst.kind) {
             (Some(entry), _) => self.maker.op(entry, inst, &stand_ins, swapped),
             (_, InstKind::Lanes(op)) => self.maker.lane_op(op, body, inst, &stand_ins),

@@ -42,8 +42,12 @@ impl Reader<'_> {
         };
         let mut operands = self.operands(compare);
         operands.insert(0, self.splat(predicate, Scalar::Int(4), ty));
-        // Without its flags it is only less often poison.
-        self.body.typed_op(self.library, self.library.op_named("relates")?, 0, ty, &operands)
+        let plain = self.body.typed_op(self.library, self.library.op_named("relates")?, 0, ty, &operands)?;
+        // That op lacks the flags and cannot be written, so it only refines the instruction.
+        let mut inst = Inst::new(self.pure_kind(compare), ty, self.operands(compare));
+        inst.flags = flags::get(compare);
+        inst.promise().refined_by = Some(self.add(plain, None));
+        Some(inst)
     }
 
     /// `flags` are LLVM's.

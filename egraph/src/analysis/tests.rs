@@ -101,7 +101,8 @@ fn check_op(op: &OpDef, random: &mut Rng) -> bool {
 fn each_op_admits_its_results() {
     let library = egret_dialects::definitions();
     let mut random = Rng::with_seed(2);
-    for (_, op) in library.ops().filter(|(_, op)| op.name() != "ptradd" && !op.is_float_op()) {
+    let is_on_pointers = |op: &OpDef| op.name().starts_with("ptr") || op.name().ends_with("-null");
+    for (_, op) in library.ops().filter(|(_, op)| !is_on_pointers(op) && !op.is_float_op()) {
         let checked = (0..6000).filter(|_| check_op(op, &mut random)).count();
         assert!(checked > 200, "{} was checked only {checked} times", op.name());
     }

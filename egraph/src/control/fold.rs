@@ -26,6 +26,7 @@ pub(crate) fn evaluate(draft: &Draft, inst: &Inst, operands: &[&Inst]) -> Option
         return None;
     }
     let scalars: SmallVec<[Scalar; 4]> = operands.iter().map(|it| it.ty.scalar).collect();
+    // What `sin` and the like give is up to the machine's library.
     let types = op.instantiate(&scalars, inst.ty.scalar).filter(|_| !op.is_approximate())?;
     let lane = |lane: usize| {
         let read = |it: &&Inst| {

@@ -6,7 +6,8 @@
 //! name between the steps. The others take the place of the last.
 
 use egret_rules::{
-    FAST_MATH_FLAGS, Flags, Inst, InstKind, OpDef, OpId, Scalar, StepKind, Term, TermKind, Type, ValueId,
+    ExprKind, FAST_MATH_FLAGS, Flags, FloatPrimitive, Inst, InstKind, OpDef, OpId, Scalar, StepKind, Term,
+    TermKind, Type, ValueId,
 };
 use smallvec::SmallVec;
 
@@ -167,6 +168,9 @@ impl Planner<'_> {
                 inst.flags = instance.flags(flags)? | inherited.unwrap_or(0);
                 let types: SmallVec<[Type; 3]> = operands.iter().map(|it| instance.ty(it.sort)).collect();
                 let operands = self.terms(operands)?;
+                if instance.rule.is_over_reals() && self.is_ordinary(*op, &inst, &operands) == Some(false) {
+                    return None;
+                }
                 self.folded(*op, &inst, &operands)
                     .or_else(|| {
                         let mut spellings = instance.scene.rules.spellings(*op);
@@ -212,6 +216,29 @@ impl Planner<'_> {
         let constants = operands.iter().map(constant).collect::<Option<Vec<Inst>>>()?;
         let result = fold::fold(self.strategy.library.op(op), inst, &constants.iter().collect::<Vec<_>>())?;
         Some(self.plan.constant(result))
+    }
+
+    /// For an op on constants, whether it gives normal numbers, or is a sum that is exactly zero.
+    /// Variables may stand for constants too, and a proof over the reals knows of no overflow.
+    fn is_ordinary(&self, op: OpId, inst: &Inst, operands: &[Operand]) -> Option<bool> {
+        let (op, format) = (self.strategy.library.op(op), inst.ty.scalar.format()?);
+        let known = |operand: &Operand| match *operand {
+            Operand::Literal(kind, ty) => Some(Inst::new(kind, ty, [])),
+            Operand::Vector(number) => Some(self.plan.vectors[number].clone()),
+            Operand::Existing(value) => Some(self.instance.program.body[value].clone()),
+            Operand::Planned(_) => None,
+        };
+        let known = operands.iter().map(known).collect::<Option<Vec<Inst>>>()?;
+        let result = fold::fold(op, inst, &known.iter().collect::<Vec<_>>())?;
+        let is_sum = matches!(op.ideal().kind, ExprKind::Float(FloatPrimitive::Add | FloatPrimitive::Sub, _));
+        let is_fine = |bits: u128| {
+            let size = bits & !format.sign();
+            (1 << format.fraction_bits()..format.infinity()).contains(&size) || size == 0 && is_sum
+        };
+        Some(match result.kind {
+            InstKind::Constant(bits) => is_fine(bits),
+            _ => result.lanes().is_some_and(|lanes| lanes.iter().all(|&lane| lane.is_some_and(is_fine))),
+        })
     }
 
     /// The right side of `spelling`, if its left side is `inst` on these operands.

@@ -57,7 +57,7 @@ pub(crate) struct Saturated<'a> {
     pub graph: &'a Graph<'a>,
     /// The node of each value.
     pub classes: &'a [Option<Id>],
-    /// What the rules that were asked about have added: each rule, with the classes of its two sides.
+    /// What the rules that were asked about have added: each rule, the class that it matched, and its result.
     pub offers: &'a [(usize, Id, Id)],
 }
 

@@ -14,7 +14,7 @@ use super::editor::{Editor, Place};
 use super::placement::{Holders, Strategy};
 use crate::extract::Problem;
 use crate::graph::Graph;
-use crate::node::Head;
+use crate::node::{Head, Node};
 
 /// At most this many instructions are counted as dying with the root.
 const MAX_CONE: usize = 32;
@@ -100,12 +100,17 @@ impl<'g> Builder<'_, 'g> {
     pub fn build(&self, root: ValueId, class: Id) -> Window<'g> {
         let mut draft = self.begin(root, class);
         draft.offer(0, Action::Forward(Flags::MAX), 0.0, [Subject::Value(root)]);
-        self.finish(draft)
+        self.finish(draft, 0)
     }
 
-    /// The same, without the choice of leaving it as it is.
-    pub fn build_other(&self, root: ValueId, class: Id) -> Window<'g> {
-        self.finish(self.begin(root, class))
+    /// The best term for `root` that has the node `top` at its top.
+    pub fn build_other(&self, root: ValueId, top: Id) -> Window<'g> {
+        let (mut draft, node) = (self.begin(root, top), self.graph.original(top));
+        if !matches!(node.head, Head::Op(_, _, None)) || self.graph.simplest(top) != self.graph.find(top) {
+            return self.finish(draft, 0);
+        }
+        self.offer_node(&mut draft, 0, node);
+        self.finish(draft, 1)
     }
 
     fn begin(&self, root: ValueId, class: Id) -> Draft<'g> {
@@ -119,8 +124,8 @@ impl<'g> Builder<'_, 'g> {
         draft
     }
 
-    fn finish(&self, mut draft: Draft<'g>) -> Window<'g> {
-        let mut number = 0;
+    /// Opens the subjects from the one at `number` on.
+    fn finish(&self, mut draft: Draft<'g>, mut number: u32) -> Window<'g> {
         while let Some(&subject) = draft.window.subjects.get(number as usize) {
             match subject {
                 Subject::Class(class) => self.open_class(&mut draft, number, class),
@@ -202,17 +207,19 @@ impl<'g> Builder<'_, 'g> {
             return;
         }
         class.edges.iter().for_each(|&to| forward(draft, to));
-        for node in nodes {
-            let Head::Op(op, flags, None) = node.head else { continue };
-            let scalars: SmallVec<[Scalar; 4]> =
-                node.children.iter().map(|&it| graph.class(it).ty.scalar).collect();
-            if let Some(supported) = self.strategy.host.supported_flags(op, &scalars, node.ty) {
-                let flags = flags & supported;
-                let cost = self.strategy.cost(Some(op), node.ty) + PER_NEW
-                    - PER_FLAG * f64::from(flags.count_ones());
-                let children = node.children.iter().map(|&child| Subject::Class(graph.find(child)));
-                draft.offer(number, Action::Create(op, flags, node.ty), cost, children);
-            }
+        nodes.iter().for_each(|node| self.offer_node(draft, number, node));
+    }
+
+    fn offer_node(&self, draft: &mut Draft, number: u32, node: &Node) {
+        let (graph, Head::Op(op, flags, None)) = (self.graph, node.head) else { return };
+        let scalars: SmallVec<[Scalar; 4]> =
+            node.children.iter().map(|&it| graph.class(it).ty.scalar).collect();
+        if let Some(supported) = self.strategy.host.supported_flags(op, &scalars, node.ty) {
+            let flags = flags & supported;
+            let cost =
+                self.strategy.cost(Some(op), node.ty) + PER_NEW - PER_FLAG * f64::from(flags.count_ones());
+            let children = node.children.iter().map(|&child| Subject::Class(graph.find(child)));
+            draft.offer(number, Action::Create(op, flags, node.ty), cost, children);
         }
     }
 }

@@ -75,6 +75,11 @@ impl Journal {
         self.pending.push((value, vec![Reason { rule: None, text: name.to_owned() }]));
     }
 
+    /// Adds `text` to the last note.
+    pub fn elaborate(&mut self, text: &str) {
+        self.pending.last_mut().into_iter().flat_map(|it| &mut it.1).for_each(|reason| reason.text += text);
+    }
+
     pub fn miss(&mut self, rule: usize, stage: Stage, text: impl FnOnce() -> String) {
         match self.misses.iter_mut().find(|known| known.0 == rule) {
             Some(known) if known.1 >= stage => {}

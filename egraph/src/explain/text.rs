@@ -129,7 +129,8 @@ pub(crate) fn show_bindings(
     variable: impl Fn(usize) -> String,
     fact: impl Fn(Fact, usize) -> (u128, Scalar),
 ) -> String {
-    let variables = rule.variables().iter().enumerate();
+    // Those that `:keep` binds have no name to go by.
+    let variables = rule.variables().iter().enumerate().filter(|(_, it)| it.name.starts_with('?'));
     let bindings: Vec<String> =
         variables.map(|(number, it)| format!("{} = {}", it.name, variable(number))).collect();
     let fact = |(asked, number): (Fact, usize)| {

@@ -106,7 +106,7 @@ impl<'a> Inquest<'a> {
         }
     }
 
-    /// The terms that the rules have added: each rule, the class that it matched, and that of its right side.
+    /// The terms that the rules have added: each rule, the class that it matched, and the top node of its right side.
     pub fn offers(&self, graph: &Graph) -> Vec<(usize, Id, Id)> {
         let uses = |rule| {
             graph
@@ -116,7 +116,7 @@ impl<'a> Inquest<'a> {
                 .map(move |(from, to)| (rule, from, to))
         };
         let all = self.0.rules.iter().flat_map(|compiled| uses(compiled.number));
-        all.map(|(rule, from, to)| (rule, graph.find(from), graph.find(to))).collect()
+        all.map(|(rule, from, to)| (rule, graph.find(from), to)).collect()
     }
 }
 

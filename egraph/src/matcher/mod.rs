@@ -10,3 +10,4 @@ mod view;
 
 pub(crate) use search::{Match, search};
 pub(crate) use trie::{CompiledRule, Matcher};
+pub(crate) use view::MAX_OPS;

@@ -12,7 +12,7 @@ use crate::node::Head;
 const MAX_CLASSES: usize = 12;
 
 /// A view shows at most this many ops. Both limits bound the work of matching at one root.
-const MAX_OPS: usize = 32;
+pub(crate) const MAX_OPS: usize = 32;
 
 #[derive(Clone, Copy)]
 pub(super) struct Seen {

@@ -26,6 +26,7 @@ use egret_rules::{Body, Inst, InstKind, Library, Scalar, Type};
 use rustc_hash::FxHashMap;
 
 use crate::edit::{Flow, Strategy, remove_dead};
+use crate::explain::name_of;
 use crate::program::Program;
 use crate::stats::Stats;
 use conditions::Conditions;
@@ -114,6 +115,10 @@ pub(crate) fn simplify(
                 let name =
                     if window.shape.conditions.is_empty() { "search" } else { "search under conditions" };
                 stats.note(value, name);
+                stats
+                    .journal
+                    .iter_mut()
+                    .for_each(|journal| journal.elaborate(&describe(program.body, &window)));
                 changed = true;
             }
         }
@@ -122,6 +127,14 @@ pub(crate) fn simplify(
         remove_dead(body, flow);
     }
     changed
+}
+
+/// What `--explain` says of a term that the search found.
+fn describe(body: &Body, window: &Window) -> String {
+    let held =
+        |&(part, truth): &(usize, bool)| format!("\nheld: {} is {truth}", name_of(body, window.values[part]));
+    ": a smaller term, proved for this place".to_owned()
+        + &window.shape.conditions.iter().map(held).collect::<String>()
 }
 
 /// Puts `recipe` in the place of the instruction just read, if the host can hold it and it is cheaper.

@@ -21,7 +21,7 @@ use egret_ir::{Diagnostics, Source};
 
 use crate::library::Library;
 pub(crate) use macros::Macro;
-use sexp::Sexp;
+pub(crate) use sexp::Sexp;
 
 /// The newest version of the language. A file without a `(version N)` has version 1.
 const VERSION: u32 = 1;

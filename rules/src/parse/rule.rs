@@ -46,8 +46,9 @@ pub(super) fn define(
     if !matches!(left.kind, TermKind::Op { .. } | TermKind::Sequence(_)) {
         return Err(left_form.error("a left side is an op with its operands"));
     }
-    let mut guards = sides.guards_for_computed_constants()?;
-    let mut guard_spans = vec![0..0; guards.len()];
+    let computed = sides.guards_for_computed_constants()?.into_iter().zip(1..);
+    let (mut guards, mut guard_forms): (Vec<_>, Vec<_>) =
+        computed.map(|((guard, form), end)| (guard, (form, end))).unzip();
     let (mut max_width, mut purpose, mut is_over_reals) = (MAX_WIDTH, Purpose::Rewrite, false);
     for (key, value) in options(settings, &[":when", ":max-width", ":as", ":under"])? {
         match key {
@@ -59,7 +60,7 @@ pub(super) fn define(
                 for form in forms {
                     guards
                         .extend(sides.checker.expr(form, BOOL)?.flatten(Primitive::And).into_iter().cloned());
-                    guard_spans.resize(guards.len(), form.span.clone());
+                    guard_forms.push((form.clone(), guards.len()));
                 }
             }
             ":as" => purpose = fast_math::purpose(value)?,
@@ -101,7 +102,7 @@ pub(super) fn define(
         type_variables: slots.variables,
         left,
         guards,
-        guard_spans,
+        guard_forms,
         right,
         max_width,
         purpose,

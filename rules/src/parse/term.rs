@@ -58,12 +58,18 @@ impl<'a> Sides<'a> {
     }
 
     /// They are checked after the whole left side, so that they may use any of its constants.
-    pub fn guards_for_computed_constants(&mut self) -> Result<Vec<Expr>> {
+    pub fn guards_for_computed_constants(&mut self) -> Result<Vec<(Expr, Sexp)>> {
         let mut guards = Vec::new();
         for (number, form) in std::mem::take(&mut self.computed) {
             let sort = self.checker.variables[number].sort;
             let operands = vec![read(number, sort), self.checker.expr(&form, sort)?];
-            guards.push(Expr { sort: BOOL, kind: ExprKind::Apply(Primitive::Eq, operands) });
+            let atom = |text: &str| Sexp { span: form.span.clone(), kind: SexpKind::Atom(text.into()) };
+            let shown =
+                SexpKind::List(vec![atom("eq"), atom(&self.checker.variables[number].name), form.clone()]);
+            guards.push((
+                Expr { sort: BOOL, kind: ExprKind::Apply(Primitive::Eq, operands) },
+                Sexp { kind: shown, ..form },
+            ));
         }
         Ok(guards)
     }
@@ -131,7 +137,7 @@ impl<'a> Sides<'a> {
         let number = match variable_name(form).filter(|_| !is_flag) {
             Some(name) => self.declare(form, name, VariableKind::Constant, sort)?,
             None => {
-                let name = format!("constant {}", self.computed.len() + 1);
+                let name = format!("?constant#{}", self.computed.len() + 1);
                 let number = self.declare(form, &name, VariableKind::Constant, sort)?;
                 self.computed.push((number, form.clone()));
                 number

@@ -15,7 +15,10 @@ const FLOAT_COMPARISONS: &str = "foeq fone ford folt fole fueq fune funo fult fu
 /// Each is the intrinsic of that name, with a dot for a dash.
 const INTRINSICS: &str = "ctpop bswap bitreverse fshl fshr umin umax smin smax uadd-sat sadd-sat usub-sat ssub-sat \
     ushl-sat sshl-sat sqrt fma fmuladd fabs copysign canonicalize floor ceil round roundeven minnum maxnum minimum \
-    maximum minimumnum maximumnum";
+    maximum minimumnum maximumnum sin cos tan exp exp2 exp10 log log2 log10 pow";
+
+/// By the first operand of `relates`.
+const PREDICATES: &str = "false oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une true";
 
 /// Likewise, where the name has the types of the result and of the operands.
 const CONVERTING_INTRINSICS: &str = "ucmp scmp fptosi-sat fptoui-sat";
@@ -158,7 +161,19 @@ impl<'a> Listing<'a> {
                     Operand::constant(operands[1].ty, operands[1].text.parse::<i128>().ok()? as u128 & 0x3ff);
                 self.call(&format!("{dotted}.{}", first.ty), "", &result, &[first.clone(), classes])
             }
-            "fneg" | "freeze" | "select" => {
+            "relates" => {
+                let predicate = PREDICATES.split(' ').nth((first.text.parse::<i8>().ok()? & 15) as usize)?;
+                format!("fcmp{flags} {predicate} {}, {}", operands.get(1)?, operands.get(2)?.text)
+            }
+            "ptrtoint" => format!("ptrtoint {first} to {result}"),
+            "is-null" => format!("icmp eq {first}, null"),
+            "is-not-null" => format!("icmp ne {first}, null"),
+            "ptrindex" => {
+                let size = operands.get(2)?.text.parse::<u32>().ok()?;
+                format!("getelementptr{flags} [{size} x i8], {first}, {}", operands[1])
+            }
+            "fneg" | "freeze" | "select" | "fselect" => {
+                let name = if name == "fselect" { "select" } else { name };
                 format!("{name}{flags} {}", joined(operands.iter().map(Operand::to_string)))
             }
             "fast-math" => format!("select{flags} i1 true, {first}, {first}"),

@@ -92,6 +92,9 @@ impl Side<'_> {
                 attributes +=
                     &format!(" range({ty} {least}, {})", signed(most.wrapping_add(1) as u128, ty.width()));
             }
+            Shape::Classes(classes) if classes != 0x3ff => {
+                attributes += &format!(" nofpclass({})", !classes & 0x3ff)
+            }
             Shape::Bits(maybe, ones) => {
                 for (op, bits, neutral) in [("and", maybe, mask(ty.width())), ("or", ones, 0)] {
                     if bits != neutral {

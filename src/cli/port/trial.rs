@@ -17,7 +17,16 @@ pub type Functions = HashMap<String, Subject>;
 /// The functions of `text`, which has been read before, as the engine leaves them with `rules`. The
 /// search is off, since it would hide what a rule does.
 pub fn optimise(text: &Text, library: &Library, rules: &[ProvedRule]) -> Functions {
-    let (context, engine) = (Context::create(), Engine::new(library, rules).without_search());
+    run(text, Engine::new(library, rules).without_search())
+}
+
+/// Likewise, as `egret opt` leaves them.
+pub fn optimise_fully(text: &Text, library: &Library, rules: &[ProvedRule]) -> Functions {
+    run(text, Engine::new(library, rules))
+}
+
+fn run(text: &Text, engine: Engine) -> Functions {
+    let (context, library) = (Context::create(), engine.library());
     let program = match text.is_llvm {
         true => egret_codegen::read(&context, &text.input.name, &text.input.bytes).ok().map(Program::Llvm),
         false => Program::parse(&context, &text.input, Some("mlir")).ok().map(|parsed| parsed.0),

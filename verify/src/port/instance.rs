@@ -18,6 +18,9 @@ const ROWS: usize = 24;
 const WIDTHS: [u32; 8] = [8, 16, 32, 8, 16, 32, 64, 1];
 const FLOATS: [f64; 12] = [2.0, 3.0, 0.5, -4.0, 1.0, -1.0, 0.0, -0.0, 42.0, -2.5, f64::INFINITY, f64::NAN];
 
+/// All, no NaN, finite, no -0, no normal; positive, negative, zeros, +0 and NaNs.
+const CLASSES: [u16; 10] = [0x3ff, 0x3fc, 0x1f8, 0x3df, 0x2f7, 0x3c0, 0x03c, 0x060, 0x040, 0x003];
+
 /// What a variable stands for in an [`Instance`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
@@ -29,6 +32,8 @@ pub enum Shape {
     Bits(u128, u128),
     /// A value from the first to the second, which are signed.
     Between(i128, i128),
+    /// A float in one of these classes, which are the bits of `llvm.is.fpclass`.
+    Classes(u16),
 }
 
 /// A rule at types and constants for which its guards hold.
@@ -61,6 +66,8 @@ impl Instance {
         all & match (fact, self.shapes[variable]) {
             (Fact::SignedMin, Shape::Between(least, _)) => least as u128,
             (Fact::SignedMax, Shape::Between(_, most)) => most as u128,
+            (Fact::Classes, Shape::Classes(classes)) => classes.into(),
+            (Fact::Classes, _) => CLASSES[0].into(),
             (Fact::KnownZeros, _) => !maybe,
             (Fact::KnownOnes | Fact::UnsignedMin, _) => ones,
             (Fact::UnsignedMax, _) => maybe,
@@ -75,7 +82,7 @@ impl Instance {
     fn nearest(&self, variable: usize, bits: u128) -> u128 {
         let width = self.widths[variable];
         match self.shapes[variable] {
-            Shape::Any => bits,
+            Shape::Any | Shape::Classes(_) => bits,
             Shape::Exactly(value) => value,
             Shape::Bits(maybe, ones) => bits & maybe | ones,
             Shape::Between(least, most) => signed(bits, width).clamp(least, most) as u128 & mask(width),
@@ -153,6 +160,7 @@ fn draw_instance(library: &Library, rule: &Rule, scope: Scope, random: &mut Rng)
             (VariableKind::Value, None, 1) if is_asked => Shape::Bits(mask(width), b),
             (VariableKind::Value, None, 2) if is_asked => Shape::Bits(a, 0),
             (VariableKind::Value, None, _) if is_asked => Shape::Bits(a | b, b),
+            (VariableKind::Value, ..) if is_asked => Shape::Classes(CLASSES[random.usize(..CLASSES.len())]),
             (VariableKind::Value, ..) => Shape::Any,
             (_, Some(format), _) => Shape::Exactly(format.encode(FLOATS[random.usize(..FLOATS.len())])),
             _ => Shape::Exactly(a),

@@ -46,10 +46,6 @@ pub(super) fn with_laws(terms: &mut Terms, goal: Term) -> Term {
                 {
                     laws.extend(double_rounding(terms, first.operation, [narrow, wide], &operands));
                 }
-                (_, _, Arithmetic::Convert) if first.term < second.term && first.has_the_types_of(second) => {
-                    let pair = [operands[0], terms[second.term].operands[0]];
-                    laws.extend(extension_keeps_order(terms, first.from, first.to, pair));
-                }
                 (_, _, Arithmetic::FromSigned | Arithmetic::FromUnsigned)
                     if first.has_the_types_of(second) =>
                 {
@@ -67,29 +63,6 @@ pub(super) fn with_laws(terms: &mut Terms, goal: Term) -> Term {
         }
     }
     terms.all(laws)
-}
-
-/// An extension is exact, so it keeps magnitudes in their order.
-pub(super) fn extension_keeps_order(
-    terms: &mut Terms,
-    from: Scalar,
-    to: Scalar,
-    pair: [Term; 2],
-) -> Option<Term> {
-    let (narrow, wide) = from.format().zip(to.format()).filter(|_| from.width() < to.width())?;
-    let before = pair.map(|float| terms.magnitude(narrow, float));
-    let after = before.map(|size| {
-        let extended = terms.arithmetic(Arithmetic::Convert, from, to, &[size]);
-        let extended = terms.any_nan(wide, &extended);
-        terms.magnitude(wide, extended)
-    });
-    let mut laws = Vec::new();
-    for (a, b) in [(0, 1), (1, 0)] {
-        let (is_less, is_nan) = (terms.binary(Ult, before[a], before[b]), terms.is_nan(narrow, before[b]));
-        let (was_less, stays_less) = (terms.unless(is_less, is_nan), terms.binary(Ult, after[a], after[b]));
-        laws.push(terms.implies(was_less, stays_less));
-    }
-    Some(terms.all(laws))
 }
 
 /// Computing in a format with twice the precision and two bits more, and with a wider range, and

@@ -104,7 +104,8 @@ fn the_list_of_float_primitives_has_all_that_the_ops_use() {
         !matches!(expr.kind, ExprKind::Float(primitive, _) if is_new(primitive))
             && expr.operands().iter().all(is_listed)
     }
-    for (_, op) in egret_dialects::definitions().ops() {
+    // The rest are unknown functions, which have no values to keep.
+    for (_, op) in egret_dialects::definitions().ops().filter(|(_, op)| !op.is_approximate()) {
         assert!([op.value()].into_iter().chain(op.poison()).all(is_listed), "{}", op.name());
     }
 }

@@ -31,7 +31,8 @@ fn mutant(definitions: &Library, texts: &[String], kind: Kind, random: &mut Rng)
     let attempt = |_| {
         let text = random.choice(texts)?.replace(" =>", limit);
         let mutated = mutate::mutate(&text, kind, definitions, random)?;
-        let (before, after) = (load(definitions, &text).unwrap(), load(definitions, &mutated)?);
+        // A few rules use an abbreviation of their own file, and do not load alone.
+        let (before, after) = (load(definitions, &text)?, load(definitions, &mutated)?);
         let position = random.usize(..after.rules().len());
         let rule = &after.rules()[position];
         let is_new = before.rules().iter().all(|old| old.fingerprint() != rule.fingerprint());

@@ -74,7 +74,9 @@ fn check(library: &Library, rule: &Rule) -> Result<(), &'static str> {
     }
     let is_never_zero =
         before.as_term().is_some_and(|(_, it)| it.keys().all(|it| matches!(it, Atom::Power(..))));
-    if (left.mixes_zeros || right.mixes_zeros) && !is_never_zero && !everywhere("nsz") {
+    // A quotient shows the sign of a zero as that of an infinity.
+    let hides_signs = is_never_zero && old.is_empty();
+    if (left.mixes_zeros || right.mixes_zeros) && !hides_signs && !everywhere("nsz") {
         return Err("it needs `nsz`, since the sign of a zero may change");
     }
     Ok(())

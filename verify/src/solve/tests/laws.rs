@@ -4,7 +4,7 @@ use egret_rules::Primitive::{Add, Mul, Sub};
 use egret_rules::{Arithmetic, Format, Scalar, mask};
 use fastrand::Rng;
 
-use crate::solve::laws::{double_rounding, exact_operands, extension_keeps_order};
+use crate::solve::laws::{double_rounding, exact_operands};
 use crate::term::testing::{corner_floats, sample_of, seeds};
 use crate::term::{Evaluator, Role, Term, Terms};
 
@@ -44,16 +44,6 @@ fn rounding_twice_is_harmless_where_the_law_says() {
         }
     }
     assert_eq!(stated, 8 * 4 + 9);
-}
-
-#[test]
-fn extensions_keep_the_order() {
-    for [narrow, wide] in Format::ALL.into_iter().flat_map(|a| Format::ALL.map(|b| [a, b])) {
-        let (from, corners) = (Scalar::Float(narrow), corner_floats(narrow));
-        let pairs = corners.iter().flat_map(|&a| corners.iter().map(move |&b| [a, b]));
-        let state = |terms: &mut Terms, pair| extension_keeps_order(terms, from, Scalar::Float(wide), pair);
-        assert_eq!(assert_holds(from, pairs, &format!("to {wide}"), state), narrow.width() < wide.width());
-    }
 }
 
 #[test]
