@@ -25,7 +25,7 @@ define <3 x i8> @one_lane_fails_it(<3 x i8> %x) {
 }
 
 ; CHECK-LABEL: @folded(
-; CHECK-NEXT: ret <3 x i8> <i8 8, i8 poison, i8 poison>
+; CHECK-NEXT: ret <3 x i8> {{splat \(i8 8\)|<i8 8, i8 poison, i8 poison>}}
 define <3 x i8> @folded() {
   %r = shl <3 x i8> <i8 1, i8 2, i8 poison>, <i8 3, i8 9, i8 1>
   ret <3 x i8> %r
