@@ -2,7 +2,7 @@
 //!
 //! Costs become integers, the graph is reduced and split into independent parts, and each part keeps
 //! its best choice and a lower bound. A strategy works on the parts in any way and for any time, and
-//! [`Parts::answer`] puts them together. Start reading at [`solve`].
+//! [`solve`], which is the place to start reading, puts them together.
 
 mod bound;
 mod branch;
@@ -44,14 +44,17 @@ impl Start {
         let (cost, mut is_chosen) = (problem.dag_cost(&nodes), vec![false; problem.node_count()]);
         nodes.iter().for_each(|&node| is_chosen[node as usize] = true);
         // A huge cost often stands for "never", and would take all the precision. No better choice has
-        // a node above `cost + savings`, and the rest is a margin for rounding.
-        let savings: f64 = problem.nodes().map(|node| (-problem.cost(node)).max(0.0)).sum();
-        let ceiling = 2.0 * (cost.abs() + savings);
+        // a node above `cost` plus all that can be saved; twice that leaves a margin for rounding.
+        let ceiling = 2.0 * (cost.abs() - negative_costs(problem));
         let mut graph = Graph::of(problem, |node| problem.cost(node) <= ceiling)?;
         let scale = Scale::apply(problem, &mut graph)?;
         budget.spend(3 * problem.size());
         Some(Self { is_chosen, cost, graph, scale })
     }
+}
+
+fn negative_costs(problem: &Problem) -> f64 {
+    problem.nodes().fold(0.0, |sum, node| sum + problem.cost(node).min(0.0))
 }
 
 fn descended(graph: &Graph, is_chosen: &[bool], budget: &mut Budget) -> Picks {
@@ -71,7 +74,9 @@ fn priced(problem: &Problem, picks: &Picks) -> Option<(Vec<Option<u32>>, f64)> {
 
 /// Improves `first` by local search alone.
 pub(crate) fn polish(problem: &Problem, first: Vec<Option<u32>>, budget: &mut Budget) -> Vec<Option<u32>> {
-    let Some(start) = Start::new(problem, &first, budget) else { return first };
+    let Some(start) = Start::new(problem, &first, budget).filter(|_| !budget.is_spent()) else {
+        return first;
+    };
     let picks = descended(&start.graph, &start.is_chosen, budget);
     priced(problem, &picks).filter(|&(_, cost)| cost < start.cost).map_or(first, |(choices, _)| choices)
 }
@@ -83,12 +88,18 @@ pub(crate) fn solve(
     budget: &mut Budget,
     improve: impl FnOnce(&mut [Part], &mut Budget),
 ) -> Answer {
-    let Some(Start { is_chosen, cost: first_cost, graph, scale }) = Start::new(problem, &first, budget)
+    // Each stage takes a few passes whatever the budget, so none is begun once that is spent.
+    let unproved = |first, lower_bound| Answer { lower_bound, ..Answer::new(first) };
+    let start = (!budget.is_spent()).then(|| Start::new(problem, &first, budget)).flatten();
+    let Some(Start { is_chosen, cost: first_cost, graph, scale }) = start.filter(|_| !budget.is_spent())
     else {
-        return Answer::new(first);
+        return unproved(first, negative_costs(problem));
     };
     let mut picks = Picks::default();
     let Some(graph) = reduce::reduce(graph, &mut picks, budget) else { return Answer::new(first) };
+    if budget.is_spent() && !graph.roots.is_empty() {
+        return unproved(first, scale.to_real(picks.cost + graph.floor()));
+    }
     let mut parts: Vec<Part> =
         graph.into_parts().into_iter().map(|it| Part::new(it, &is_chosen, budget)).collect();
     improve(&mut parts, budget);

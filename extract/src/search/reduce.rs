@@ -16,6 +16,7 @@ const LEAST_GAIN: usize = 16;
 pub(super) fn reduce(mut graph: Graph, picks: &mut Picks, budget: &mut Budget) -> Option<Graph> {
     graph.roots = relations::plainly_needed(&graph);
     graph = fold(&graph, &Components::new(&graph), &relations::plainly_unshared(&graph), picks)?;
+    budget.spend(graph.size());
     while !graph.roots.is_empty() && !budget.is_spent() {
         let size = graph.size();
         let needs = (graph.class_count() <= MAX_CLASSES).then(|| relations::needs(&graph, budget)).flatten();
@@ -23,6 +24,9 @@ pub(super) fn reduce(mut graph: Graph, picks: &mut Picks, budget: &mut Budget) -
             needs.as_ref().map_or_else(|| relations::plainly_needed(&graph), |it| it.union(&graph.roots));
         let is_useful = useful_nodes(&graph, needs.as_ref(), budget);
         graph = graph.keeping(|node| is_useful[node as usize])?;
+        if budget.is_spent() {
+            break;
+        }
         let components = Components::new(&graph);
         let unshared = match needs {
             Some(_) => relations::unshared(&graph, &components, budget),

@@ -11,8 +11,8 @@ use crate::Budget;
 const TIME_SHARE: f64 = 0.9;
 
 /// What a node of CBC's search tree and a pivot count as, in passes over the program.
-const PASSES_PER_NODE: usize = 16;
-const PIVOTS_PER_PASS: usize = 8;
+const PASSES_PER_NODE: usize = 128;
+const PIVOTS_PER_PASS: usize = 2;
 
 /// CBC recurses on some programs.
 const STACK_SIZE: usize = 64 << 20;
@@ -31,7 +31,9 @@ pub(super) fn minimise(mut model: Model, size: usize, cutoff: f64, budget: &mut 
     model.set_log_level(0);
     let node_work = size * PASSES_PER_NODE;
     let nodes = (budget.work_left() / 2 / node_work as u64).min(i32::MAX as u64);
-    model.set_parameters([("log", "0"), ("slog", "0"), ("preprocess", "off"), ("timeMode", "elapsed")]);
+    model.set_parameters([("log", "0"), ("slog", "0"), ("timeMode", "elapsed")]);
+    // The program comes reduced, with its own cuts and a good cutoff. CBC's only take time.
+    model.set_parameters([("preprocess", "off"), ("cuts", "off"), ("heuristics", "off")]);
     model.set_parameters([("cutoff", cutoff.to_string()), ("maxNodes", nodes.to_string())]);
     let outcome = match budget.time_left() {
         None => Some(run(&model, Duration::MAX)),
