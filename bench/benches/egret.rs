@@ -1,10 +1,10 @@
-//! Parsing, matching, extraction, whole optimisation and proving. `docs/performance.md` has the figures.
+//! Parsing, matching, whole optimisation and proving. `docs/performance.md` has the figures.
 
 use criterion::{BatchSize, Criterion, Throughput};
 use egret_bench::{Recipe, StockGraph, StockRules, llvm_module, mlir_module};
 use egret_codegen::Context;
+use egret_egraph::Engine;
 use egret_egraph::measure::Snapshot;
-use egret_egraph::{Engine, Extractor, Greedy, Problem, Tree};
 use egret_ir::{Module, Source};
 use egret_rules::{Library, ProvedRule};
 
@@ -39,29 +39,6 @@ fn matching(criterion: &mut Criterion, library: &Library, rules: &[ProvedRule]) 
     });
 }
 
-/// A graph of the size that one instruction's window can reach, with cycles and sharing.
-fn window_problem() -> Problem {
-    let (mut problem, mut random) = (Problem::default(), fastrand::Rng::with_seed(1));
-    let classes = (0..64).map(|_| problem.add_class()).count() as u32;
-    problem.add_root(classes - 1);
-    problem.add_node(0, 0.0, &[]);
-    for class in 1..classes {
-        for reach in [class, class, classes] {
-            let children = [random.u32(class.saturating_sub(8)..class), random.u32(..reach)];
-            problem.add_node(class, random.u32(1..4).into(), &children);
-        }
-    }
-    problem
-}
-
-fn extraction(criterion: &mut Criterion) {
-    let problem = window_problem();
-    let mut group = criterion.benchmark_group("extract");
-    for (name, extractor) in [("greedy", &Greedy as &dyn Extractor), ("tree", &Tree)] {
-        group.bench_function(name, |bench| bench.iter(|| extractor.extract(&problem)));
-    }
-}
-
 fn optimising(criterion: &mut Criterion, library: &Library, rules: &[ProvedRule]) {
     let (context, engine, text) = (Context::create(), Engine::new(library, rules), llvm_module(RECIPE));
     let read = || egret_codegen::read(&context, "generated.ll", text.as_bytes()).unwrap();
@@ -92,7 +69,6 @@ fn main() {
     let mut criterion = Criterion::default().sample_size(20).configure_from_args();
     parsing(&mut criterion);
     matching(&mut criterion, &library, &rules);
-    extraction(&mut criterion);
     optimising(&mut criterion, &library, &rules);
     proving(&mut criterion, &library);
     criterion.final_summary();

@@ -6,13 +6,13 @@
 //! of sharing with the rest of the function.
 
 use egg::Id;
+use egret_extract::Problem;
 use egret_rules::{Flags, OpId, Scalar, Type, ValueId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::editor::{Editor, Place};
 use super::placement::{Holders, Strategy};
-use crate::extract::Problem;
 use crate::graph::Graph;
 use crate::node::Head;
 
