@@ -2,15 +2,17 @@
 
 use std::time::Instant;
 
+use egret_extract::{Extractor, Greedy};
 use egret_rules::{Body, Inst, Library, ProvedRule, ValueId};
 use rustc_hash::FxHashSet;
 
 use crate::analysis::OpAnalysis;
 use crate::cost::{CostModel, Host, Size};
 use crate::directed::{Directed, Rewriter};
+use crate::dump::dump;
 use crate::edit::{Editor, Flow, Saturated, Strategy, number_values, place, remove_dead};
 use crate::explain::{Inquest, Questions};
-use crate::extract::{Extractor, Greedy};
+use crate::extract::Chooser;
 use crate::graph::Graph;
 use crate::import::import;
 use crate::saturate::{Limits, Matchers, saturate};
@@ -33,7 +35,8 @@ pub struct Engine<'a> {
     directed: Directed<'a>,
     pub(crate) limits: Limits,
     costs: &'a dyn CostModel,
-    extractor: &'a dyn Extractor,
+    extractor: Chooser<'a>,
+    wants_dumps: bool,
     rules: Vec<ProvedRule<'a>>,
     /// `None` if rules alone are to simplify terms.
     findings: Option<Findings>,
@@ -54,7 +57,8 @@ impl<'a> Engine<'a> {
             directed,
             limits: Limits::default(),
             costs: &Size,
-            extractor: &Greedy,
+            extractor: Chooser { extractor: &Greedy, work: 0 },
+            wants_dumps: false,
             rules: rules.to_vec(),
             findings: Some(Findings::default()),
             questions: None,
@@ -71,9 +75,14 @@ impl<'a> Engine<'a> {
         Self { costs, ..self }
     }
 
-    /// Sets the extractor.
-    pub fn with_extractor(self, extractor: &'a dyn Extractor) -> Self {
-        Self { extractor, ..self }
+    /// Sets the extractor, and the [`crate::Budget::work`] that it gets for each instruction.
+    pub fn with_extractor(self, extractor: &'a dyn Extractor, work: u64) -> Self {
+        Self { extractor: Chooser { extractor, work }, ..self }
+    }
+
+    /// Asks for [`Stats::dumps`].
+    pub fn with_dumps(self) -> Self {
+        Self { wants_dumps: true, ..self }
     }
 
     /// Leaves terms to the rules: no demanded bits, no conditions, and no search for smaller terms.
@@ -91,7 +100,7 @@ impl<'a> Engine<'a> {
 
     /// Whether a reader should fill in [`Body::names`].
     pub fn needs_names(&self) -> bool {
-        self.questions.is_some()
+        self.questions.is_some() || self.wants_dumps
     }
 
     /// The definitions that functions must be read with.
@@ -243,6 +252,9 @@ impl Run<'_> {
         stats.nodes += graph.size();
         stats.edges += graph.edge_count;
         stats.saturation_time += start.elapsed();
+        if engine.wants_dumps && stats.dumps.is_empty() {
+            stats.dumps.extend(dump(&graph, &self.body, &classes, self.strategy));
+        }
         let offers = inquest.map(|inquest| inquest.offers(&graph)).unwrap_or_default();
         let mut editor = Editor::new(&mut self.body, &self.flow);
         let saturated = Saturated { graph: &graph, classes: &classes, offers: &offers };

@@ -12,6 +12,7 @@ mod control;
 mod cost;
 mod demand;
 mod directed;
+mod dump;
 mod edit;
 mod engine;
 mod explain;
@@ -30,8 +31,9 @@ mod search;
 mod stats;
 
 pub use cost::{CostModel, CostQuery, Host, Size};
+pub use dump::Dump;
+pub use egret_extract::{Answer, Budget, Extractor, Greedy, Problem, Tree};
 pub use engine::Engine;
 pub use explain::{Questions, Remark};
-pub use extract::{Extractor, Greedy, Problem, Tree};
 pub use saturate::Limits;
 pub use stats::{Stats, Stop};

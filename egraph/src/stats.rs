@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use egret_rules::ValueId;
 
+use crate::dump::Dump;
 use crate::explain::{Journal, Remark};
 
 /// Why a saturation ended.
@@ -49,6 +50,8 @@ pub struct Stats {
     pub built_in: BTreeMap<&'static str, usize>,
     /// The answers to [`crate::Questions`].
     pub remarks: Vec<Remark>,
+    /// The graphs that [`crate::Engine::with_dumps`] asks for.
+    pub dumps: Vec<Dump>,
     pub(crate) journal: Option<Box<Journal>>,
     /// Time in saturation, summed over threads.
     pub saturation_time: Duration,
@@ -70,6 +73,7 @@ impl Stats {
         self.improved += other.improved;
         self.changed.extend(&other.changed);
         self.remarks.extend(other.remarks.iter().cloned());
+        self.dumps.extend(other.dumps.iter().cloned());
         self.before += other.before;
         self.after += other.after;
         self.iterations += other.iterations;

@@ -30,6 +30,8 @@ pub enum Command {
     Validate(ValidateArgs),
     /// Turn examples of a rewrite into general, proved rules
     Port(super::port::PortArgs),
+    /// Pick the cheapest terms from an e-graph in a file
+    Extract(super::extract::ExtractArgs),
     /// Optimise, lower and run a function in the JIT
     Run(RunArgs),
     /// Optimise and lower to LLVM IR or machine code
@@ -235,9 +237,8 @@ pub struct SaturationArgs {
     /// The cost model; under `size` each instruction counts 1
     #[arg(long, value_name = "NAME", default_value = "size", value_parser = ["size"])]
     pub target: String,
-    /// How terms are picked
-    #[arg(long, value_name = "NAME", default_value = "greedy")]
-    pub extractor: ExtractorName,
+    #[command(flatten)]
+    pub extraction: super::extract::ExtractorArgs,
     /// Rounds of rewriting for each function [default: 10]
     #[arg(long, value_name = "N")]
     pub iter_limit: Option<usize>,
@@ -266,15 +267,7 @@ pub struct SaturationArgs {
     pub rules: RuleArgs,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum ExtractorName {
-    /// Pay once for a shared subterm
-    Greedy,
-    /// Pay for a subterm at each use
-    Tree,
-}
-
-fn seconds(text: &str) -> Result<Duration, String> {
+pub fn seconds(text: &str) -> Result<Duration, String> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration
         .filter(|duration| !duration.is_zero())

@@ -4,6 +4,7 @@ mod args;
 mod checked;
 mod crash_guard;
 mod export;
+mod extract;
 mod failure;
 mod files;
 mod list;
@@ -52,6 +53,7 @@ fn run(cli: Cli) -> Outcome<ExitCode> {
         Command::Verify(args) => verify::verify(&args),
         Command::Validate(args) => validate::validate(&args),
         Command::Port(args) => port::port(&args),
+        Command::Extract(args) => extract::extract(&args),
         Command::Rules(RulesCommand::Export(args)) => export::export(&args),
         Command::Rules(RulesCommand::List(args)) => list::list(&args),
     }

@@ -1,9 +1,9 @@
 //! Saturates a program with the rules that the options ask for, once they are proved.
 
-use egret_egraph::{Engine, Extractor, Greedy, Limits, Questions, Stats, Tree};
+use egret_egraph::{Engine, Limits, Questions, Stats};
 use egret_rules::{Library, ProofTable, ProvedRule};
 
-use super::args::{ExtractorName, SaturationArgs};
+use super::args::SaturationArgs;
 use super::failure::{Failure, Outcome, UNKNOWN};
 use super::program::Program;
 use super::rule_set::RuleSet;
@@ -41,6 +41,7 @@ impl<'a> Optimiser<'a> {
     /// Optimises, and tells the user what they asked to know.
     pub fn run(&self, program: &mut Program) -> Outcome<Stats> {
         let (totals, skipped) = self.run_quietly(program)?;
+        self.args.extraction.write_dumps(&totals.dumps)?;
         if skipped > 0 {
             eprintln!("note: left {skipped} `optnone` function(s) alone; clang marks all so at -O0");
         }
@@ -56,11 +57,8 @@ impl<'a> Optimiser<'a> {
         let mut limits = Limits::default();
         limits.iterations = self.args.iter_limit.unwrap_or(limits.iterations);
         limits.nodes = self.args.node_limit;
-        let extractor: &dyn Extractor = match self.args.extractor {
-            ExtractorName::Greedy => &Greedy,
-            ExtractorName::Tree => &Tree,
-        };
-        let mut engine = Engine::new(self.library, &self.rules).with_limits(limits).with_extractor(extractor);
+        let mut engine =
+            self.args.extraction.configure(Engine::new(self.library, &self.rules).with_limits(limits));
         let chooses_rules = self.args.rules.no_default_rules || !self.args.rules.only_rules.is_empty();
         if self.args.no_search || chooses_rules {
             engine = engine.without_search();

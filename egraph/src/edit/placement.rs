@@ -10,7 +10,7 @@ use super::plan::Plan;
 use super::window::Builder;
 use crate::cost::{CostModel, CostQuery, Host};
 use crate::explain::Journal;
-use crate::extract::Extractor;
+use crate::extract::Chooser;
 use crate::graph::Graph;
 use crate::node::{Head, Node};
 
@@ -22,7 +22,7 @@ const MAX_HOLDERS: usize = 4;
 pub(crate) struct Strategy<'a> {
     pub library: &'a Library,
     pub costs: &'a dyn CostModel,
-    pub extractor: &'a dyn Extractor,
+    pub extractor: Chooser<'a>,
     pub host: &'a dyn Host,
 }
 
@@ -152,7 +152,7 @@ impl Placer<'_> {
             return false;
         }
         let window = Builder { editor, graph, holders: &self.holders, strategy, place }.build(value, class);
-        let Some(nodes) = window.problem.check(&strategy.extractor.extract(&window.problem)) else {
+        let Some(nodes) = strategy.extractor.choose(&window.problem) else {
             return false;
         };
         let plan = Plan::new(editor, numbering, strategy, &window, &nodes)

@@ -78,7 +78,7 @@ impl Placer<'_> {
         for &(rule, _, offered) in self.offers.iter().filter(|offer| offer.1 == class) {
             let builder = Builder { editor, graph: self.graph, holders: &self.holders, strategy, place };
             let window = builder.build_other(root, offered);
-            let nodes = window.problem.check(&strategy.extractor.extract(&window.problem));
+            let nodes = strategy.extractor.choose(&window.problem);
             let plan = nodes.and_then(|nodes| Plan::new(editor, numbering, strategy, &window, &nodes));
             let name = crate::explain::name_of(editor.body, root);
             let Some([old, new]) = plan.map(|plan| plan.costs(editor, strategy, &window)) else {
