@@ -29,6 +29,9 @@ pub(super) struct View {
 
 type Views = SmallVec<[View; 2]>;
 
+/// A value, the op that it is to be seen as, and through how many views.
+type Viewpoint = (ValueId, OpId, usize);
+
 /// A function at one instruction. It does not change while the scene lasts.
 pub(super) struct Scene<'a> {
     pub program: &'a Program<'a>,
@@ -36,7 +39,7 @@ pub(super) struct Scene<'a> {
     pub analyses: &'a [OpAnalysis<'a>],
     pub rules: &'a Directed<'a>,
     pub conditions: &'a Conditions<'a>,
-    pub known_views: RefCell<Vec<((ValueId, OpId, usize), Views)>>,
+    pub known_views: RefCell<Vec<(Viewpoint, Views)>>,
 }
 
 impl Scene<'_> {

@@ -12,6 +12,9 @@ use super::trace::Lanes;
 use crate::edit::{Flow, Strategy};
 use crate::program::Program;
 
+/// A type, and lanes of which `None` is poison.
+type Constant = (Type, Box<[Option<u128>]>);
+
 /// The steps of tracing and drafting that one root may take…
 const MAX_FUEL: u32 = 20_000;
 
@@ -51,7 +54,7 @@ pub(super) struct Drafter<'a> {
     block: u32,
     /// The instructions that have been read and may be used again, with their blocks.
     twins: FxHashMap<Draft, (ValueId, u32)>,
-    constants: FxHashMap<(Type, Box<[Option<u128>]>), ValueId>,
+    constants: FxHashMap<Constant, ValueId>,
     // The rest is about the current root.
     pub root: ValueId,
     pub cone: FxHashSet<ValueId>,

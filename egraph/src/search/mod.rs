@@ -56,10 +56,12 @@ impl Recipe {
 
 /// What was found for each window so far.
 #[derive(Default)]
-pub(crate) struct Findings(Mutex<FxHashMap<(Menu, Shape), Option<Arc<Recipe>>>>);
+pub(crate) struct Findings(Mutex<FxHashMap<(Menu, Shape), Finding>>);
+
+type Finding = Option<Arc<Recipe>>;
 
 impl Findings {
-    fn get(&self, library: &Library, menu: &Menu, shape: &Shape) -> Option<Arc<Recipe>> {
+    fn get(&self, library: &Library, menu: &Menu, shape: &Shape) -> Finding {
         let (key, table) =
             ((menu.clone(), shape.clone()), || self.0.lock().unwrap_or_else(PoisonError::into_inner));
         if let Some(known) = table().get(&key) {

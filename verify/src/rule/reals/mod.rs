@@ -51,7 +51,7 @@ fn check(library: &Library, rule: &Rule) -> Result<(), &'static str> {
     if rule.right().any(&|term| matches!(&term.kind, TermKind::Op { flags, .. } if !flags.is_empty())) {
         return Err("over the reals a right side names no flags; it gets those of the left");
     }
-    if !everywhere("reassoc") && !(everywhere("arcp") && is_reciprocal(library, rule)) {
+    if !(everywhere("reassoc") || everywhere("arcp") && is_reciprocal(library, rule)) {
         return Err("it needs `reassoc` on each op of the left side");
     }
     let (mut left, mut right) = (Side::new(library), Side::new(library));
