@@ -95,13 +95,13 @@ fn the_optimisers_changes_are_proved() {
                 "-disable-llvm-passes",
                 "-S",
                 "-emit-llvm",
-                &project_file("examples/sum.c"),
+                &project_file("examples/square.c"),
                 "-o",
-                "sum.ll",
+                "square.ll",
             ],
         )
         .succeeded();
-    for input in ["in.ll", "in.mlir", "sum.ll", &project_file("tests/programs/refinement.ll")] {
+    for input in ["in.ll", "in.mlir", "square.ll", &project_file("tests/programs/refinement.ll")] {
         let checked = scratch.run(EGRET, &["opt", input, "--validate", "--timeout", "300"]);
         checked.ended(0, &["0 refuted, 0 unknown"]);
         assert!(!checked.stderr.contains(" 0 changed"), "{input}");
