@@ -36,6 +36,10 @@ define i32 @___f(i32 %x) {
   %next = add i32 %x, 1
   ret i32 %next
 }
+define i32 @0(i32 %x) {
+  %less = add i32 %x, -1
+  ret i32 %less
+}
 define void @nothing() {
   ret void
 }
@@ -85,13 +89,15 @@ fn it_reads_standard_input_and_writes_a_file_only_on_success() {
 
 #[test]
 fn a_bad_graph_is_refused_with_the_name_of_the_node_or_class() {
-    let cases: [(&str, &[&str]); 8] = [
+    let cases: [(&str, &[&str]); 10] = [
         (r#""n": {"eclass": "c", "children": ["gone"]}"#, &["node `n`", "child `gone`"]),
         (r#""n": {"eclass": "other"}"#, &["root `c`"]),
         (r#""n": {"eclass": "c", "children": ["n"]}"#, &["class `c` has no finite term"]),
         (r#""n": {"eclass": "c", "subsumed": true}"#, &["class `c` has no finite term"]),
         (r#""n": {"eclass": "c"}, "n": {"eclass": "c"}"#, &["node `n` is defined twice", "line 1"]),
         (r#""n": {"op": "f"}"#, &["node `n`", "eclass", "line 1"]),
+        (r#""n": {"op": "f", "cost": 1}"#, &["in node `n`: missing field `eclass`"]),
+        (r#""n": {"cost": 1 "eclass": "c"}"#, &["in node `n`: expected `,`"]),
         (r#""n": {"eclass": "c", "cost": 1, "children": 3}"#, &["in node `n`", "line 1"]),
         (
             r#""n": {"eclass": "c", "cost": 1e308, "children": ["m"]}, "m": {"eclass": "d", "cost": 1e308}"#,
@@ -115,6 +121,7 @@ fn what_is_no_graph_is_refused() {
     extract("[]", &[]).ended(2, &["an object with `nodes`"]);
     extract("{}", &[]).ended(2, &["missing field `nodes`"]);
     extract(r#"{"nodes": {"n": {"eclass": "c"}}}"#, &[]).ended(2, &["no root"]);
+    extract(r#"{"root_eclasses": [], "root_eclasses": []}"#, &[]).ended(2, &["duplicate field"]);
     extract(&format!("{GRAPH} x"), &[]).ended(2, &["trailing characters"]);
     extract(&format!("{{\"class_data\": {}", "[".repeat(100_000)), &[]).ended(2, &["g.json", "EOF"]);
     Scratch::new().egret("extract missing.json").ended(2, &["cannot read missing.json"]);
@@ -147,7 +154,7 @@ fn opt_writes_graphs_that_extract_reads() {
     let mut files: Vec<_> =
         scratch.path("graphs").read_dir().unwrap().map(|it| it.unwrap().file_name()).collect();
     files.sort();
-    assert_eq!(files, ["___f-2.json", "___f.json", "f.json"]);
+    assert_eq!(files, ["___f-2.json", "___f.json", "f.json", "unnamed-3.json"]);
 
     let graph: Value = serde_json::from_slice(&scratch.read("graphs/f.json")).unwrap();
     let answer = parse(&scratch.egret("extract graphs/f.json").succeeded());

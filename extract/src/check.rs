@@ -37,7 +37,8 @@ impl Problem {
         if lower_bound.is_nan() || lower_bound > dag && lower_bound > dag + self.rounding(&nodes) {
             return Err(Error::FalseBound);
         }
-        let lower_bound = if optimal { dag } else { lower_bound.min(dag) };
+        // A proof in rounded costs leaves room for a cheaper choice, so its own bound stands.
+        let lower_bound = if optimal && lower_bound.is_infinite() { dag } else { lower_bound.min(dag) };
         Ok(Extraction { tree: self.tree_cost(&nodes), nodes, dag, lower_bound, optimal })
     }
 

@@ -79,6 +79,29 @@ fn costs_that_cancel_beyond_the_precision_are_not_called_optimal() {
 }
 
 #[test]
+fn costs_that_were_rounded_away_leave_the_bound_below_the_optimum() {
+    for (small, is_whole) in [(1.0, true), (0.5, false)] {
+        let mut graph = problem(&[(1, 3.0 * small, &[]), (1, small, &[2]), (2, 3.0 * small, &[])]);
+        graph.add_node(0, 1e15, &(1..403).collect::<Vec<u32>>());
+        for class in 3..403 {
+            graph.add_node(class, 0.0, &[]);
+            graph.add_node(class, 1e15, &[]);
+        }
+        let (found, least) = (graph.extract(&Auto, Budget::unlimited()).unwrap(), 1e15 + 4.0 * small);
+        assert!(found.lower_bound <= least, "{small}: {}", found.lower_bound);
+        assert!(!is_whole || !found.optimal || found.dag == least, "{}", found.dag);
+    }
+}
+
+#[test]
+fn many_negative_costs_add_up_to_a_true_bound() {
+    let mut chain = problem(&[(100_000, 0.0, &[])]);
+    (0..100_000).for_each(|class| _ = chain.add_node(class, -0.3, &[class + 1]));
+    let found = chain.extract(&Auto, Budget::work(0)).unwrap();
+    assert!(found.lower_bound.is_finite() && found.lower_bound <= found.dag);
+}
+
+#[test]
 fn a_deep_graph_needs_no_deep_stack() {
     let mut ladder = problem(&[(30_000, 1.0, &[]), (30_001, 1.0, &[0]), (30_001, 1.0, &[])]);
     for class in 0..30_000 {

@@ -103,8 +103,13 @@ fn write_dumps(folder: &Path, dumps: &[Dump]) -> Outcome<()> {
     for (position, dump) in dumps.iter().enumerate() {
         let plain = |letter: char| if letter.is_ascii_alphanumeric() { letter } else { '_' };
         let stem: String = dump.function.chars().take(MAX_STEM).map(plain).collect();
-        let is_new = !stem.is_empty() && taken.insert(stem.clone());
-        let name = if is_new { format!("{stem}.json") } else { format!("{stem}-{position}.json") };
+        let name = if stem.is_empty() {
+            format!("unnamed-{position}.json")
+        } else if taken.insert(stem.clone()) {
+            format!("{stem}.json")
+        } else {
+            format!("{stem}-{position}.json")
+        };
         files::write(Some(&folder.join(name)), dump.json.as_bytes())?;
     }
     Ok(())

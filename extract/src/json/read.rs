@@ -52,11 +52,12 @@ impl<'a> Visitor<'a> for &mut Document<'a> {
     }
 
     fn visit_map<M: MapAccess<'a>>(self, mut map: M) -> Result<(), M::Error> {
-        let mut has_nodes = false;
+        let (mut has_nodes, mut has_roots) = (false, false);
         while let Some(Name(key)) = map.next_key()? {
             match &*key {
                 "nodes" => map.next_value_seed(Nodes(self)).map(|()| has_nodes = true)?,
-                "root_eclasses" => self.roots = map.next_value()?,
+                "root_eclasses" if has_roots => return Err(de::Error::duplicate_field("root_eclasses")),
+                "root_eclasses" => (self.roots, has_roots) = (map.next_value()?, true),
                 _ => _ = map.next_value::<IgnoredAny>()?,
             }
         }
@@ -115,8 +116,15 @@ pub(super) fn read(json: &[u8]) -> Result<Serialized<'_>, ReadError> {
 fn is_at_cost(json: &[u8], error: &serde_json::Error) -> bool {
     let line = json.split(|&byte| byte == b'\n').nth(error.line().saturating_sub(1)).unwrap_or_default();
     let before = &line[..error.column().min(line.len())];
-    let key = before.rsplit(|byte| b":,".contains(byte)).nth(1);
-    !error.is_eof() && key.is_some_and(|key| key.trim_ascii_end().ends_with(b"\"cost\""))
+    let mut pieces = before.rsplit(|byte| b":,".contains(byte));
+    let (Some(value), Some(key)) = (pieces.next(), pieces.next()) else { return false };
+    !error.is_eof() && key.trim_ascii_end().ends_with(b"\"cost\"") && !starts_with_finite_number(value)
+}
+
+/// If a cost does, the fault is in what follows it.
+fn starts_with_finite_number(text: &[u8]) -> bool {
+    let word = text.trim_ascii_start().split(|byte| b" \t\r\"}".contains(byte)).next().unwrap_or_default();
+    serde_json::from_slice::<f64>(word).is_ok()
 }
 
 impl<'a> Document<'a> {

@@ -53,8 +53,10 @@ impl Start {
     }
 }
 
+/// Summed with the checker's care, since a plain sum of many drifts above a choice that has them all.
 fn negative_costs(problem: &Problem) -> f64 {
-    problem.nodes().fold(0.0, |sum, node| sum + problem.cost(node).min(0.0))
+    let nodes: Vec<u32> = problem.nodes().filter(|&node| problem.cost(node) < 0.0).collect();
+    Some(problem.dag_cost(&nodes)).filter(|sum| sum.is_finite()).unwrap_or(f64::NEG_INFINITY)
 }
 
 fn descended(graph: &Graph, is_chosen: &[bool], budget: &mut Budget) -> Picks {
@@ -106,8 +108,11 @@ pub(crate) fn solve(
     let bound = picks.cost + parts.iter().map(|part| part.search.bound()).sum::<i64>();
     parts.iter().for_each(|part| picks.add(&part.search.best));
     let Some((choices, cost)) = priced(problem, &picks) else { return Answer::new(first) };
-    let lower_bound = scale.to_real(bound);
-    let optimal = bound == picks.cost && (scale.is_exact || cost - lower_bound <= ROUNDING * cost.abs());
+    let is_closed = bound == picks.cost;
+    let lower_bound = if is_closed && scale.is_exact { cost.min(first_cost) } else { scale.to_real(bound) };
+    // Between sums of whole numbers, a gap is no rounding error, however small a share of them it is.
+    let slack = if scale.is_whole { 0.0 } else { ROUNDING * cost.abs() };
+    let optimal = is_closed && (scale.is_exact || cost - lower_bound <= slack);
     Answer { choices: if cost < first_cost { choices } else { first }, lower_bound, optimal }
 }
 

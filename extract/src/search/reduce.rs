@@ -9,6 +9,9 @@ use crate::Budget;
 /// A node is compared with at most this many others of its class.
 const MAX_RIVALS: usize = 48;
 
+/// Two wide nodes take long to compare, so the budget hears of it after this much work.
+const MAX_UNREPORTED: usize = 1 << 16;
+
 /// Rounds go on while each takes away one part in this many.
 const LEAST_GAIN: usize = 16;
 
@@ -55,7 +58,7 @@ fn useful_nodes(graph: &Graph, needs: Option<&Relation>, budget: &mut Budget) ->
     let (trees, mut nodes, mut rivals) = (graph.cheapest_trees(), Vec::new(), Vec::new());
     for class in graph.classes() {
         // The cheapest trees stay, since the replacements are made of them.
-        let (kept, mut work) = (trees.choices[class as usize], 0);
+        let (kept, mut work) = (trees.choices[class as usize], 0usize);
         nodes.clear();
         nodes.extend(graph.members(class).filter(|&node| node != kept && is_useful[node as usize]));
         nodes.sort_by_key(|&node| (graph.cost(node), graph.children[node].len()));
@@ -67,8 +70,11 @@ fn useful_nodes(graph: &Graph, needs: Option<&Relation>, budget: &mut Budget) ->
                 room >= 0
                     && graph.children[rival].iter().all(|&child| {
                         work += 1 + graph.children[node].len();
+                        if work > MAX_UNREPORTED {
+                            budget.spend(std::mem::take(&mut work) / 2);
+                        }
                         room -= if is_below(node, child) { 0 } else { trees.totals[child as usize] };
-                        room >= 0
+                        room >= 0 && !budget.is_spent()
                     })
             };
             if rivals.iter().any(&mut replaces) {

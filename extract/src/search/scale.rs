@@ -14,6 +14,8 @@ pub(super) struct Scale {
     denominator: f64,
     /// If not, some costs were rounded down, which keeps lower bounds valid.
     pub is_exact: bool,
+    /// Whether all costs were whole numbers before that.
+    pub is_whole: bool,
 }
 
 impl Scale {
@@ -39,7 +41,8 @@ impl Scale {
         let common = common_divisor(graph).max(1);
         graph.nodes.iter_mut().for_each(|node| node.cost /= common);
         let numerator = common as f64 * if decimal.is_some() { 1.0 } else { unit };
-        Some(Self { numerator, denominator: decimal.unwrap_or(1.0), is_exact })
+        let is_whole = costs.iter().all(|cost| cost.fract() == 0.0);
+        Some(Self { numerator, denominator: decimal.unwrap_or(1.0), is_exact, is_whole })
     }
 
     pub fn to_real(&self, cost: i64) -> f64 {
