@@ -232,6 +232,8 @@ pub struct Body {
     pub lane_tables: LaneTables,
     /// Whether an object may be at the null address, which proofs about memory rule out.
     pub may_access_null: bool,
+    /// Whether a call may return again, as `setjmp` does, along a way that is no edge.
+    pub has_second_returns: bool,
     /// Whether floats may round, trap or flush otherwise than their definitions say.
     pub has_float_modes: bool,
     /// The memory that it knows of.

@@ -364,3 +364,29 @@ join:
 }
 
 ; CHECK: ![[SWAPPED]] = !{!"branch_weights", i32 99, i32 1}
+
+; CHECK-LABEL: @no_bytes_stored_to_null
+; CHECK: call void @unknown
+define void @no_bytes_stored_to_null() {
+  store {} zeroinitializer, ptr null
+  call void @unknown()
+  ret void
+}
+
+; CHECK-LABEL: @a_tile_in_dead_code
+; CHECK: x86_amx %tile)
+define void @a_tile_in_dead_code(ptr %p) personality ptr @personality {
+entry:
+  br i1 false, label %dead, label %done
+dead:
+  %tile = call x86_amx @llvm.x86.tilezero.internal(i16 8, i16 8)
+  br label %use
+use:
+  call void @llvm.x86.tilestored64.internal(i16 8, i16 8, ptr %p, i64 64, x86_amx %tile)
+  invoke void @unknown() to label %done unwind label %pad
+pad:
+  %caught = landingpad { ptr, i32 } cleanup
+  ret void
+done:
+  ret void
+}

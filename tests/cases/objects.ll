@@ -237,3 +237,54 @@ define i32 @a_scalable_store_may_end_early(ptr %p) {
   %r = load i32, ptr %beyond
   ret i32 %r
 }
+
+declare i32 @setjmp(ptr) returns_twice
+declare ptr @_Znwm(i64)
+
+; CHECK-LABEL: @written_between_two_returns
+; CHECK: call i32 @setjmp
+; CHECK-NEXT: store i32 1
+define i32 @written_between_two_returns(ptr %buffer, i64 %i) {
+  %array = alloca [2 x i32]
+  store i32 1, ptr %array
+  %again = call i32 @setjmp(ptr %buffer)
+  store i32 1, ptr %array
+  %element = getelementptr i32, ptr %array, i64 %i
+  %r = load i32, ptr %element
+  store i32 2, ptr %array
+  call void @unknown()
+  ret i32 %r
+}
+
+; CHECK-LABEL: @the_heap_outlives_a_jump
+; CHECK: %r = load
+; CHECK-NEXT: store i32 2
+define i32 @the_heap_outlives_a_jump(ptr %buffer) {
+  %p = call ptr @malloc(i64 4)
+  store i32 1, ptr %p
+  %again = call i32 @llvm.eh.sjlj.setjmp(ptr %buffer)
+  %r = load i32, ptr %p
+  store i32 2, ptr %p
+  call void @unknown()
+  ret i32 %r
+}
+
+; CHECK-LABEL: @new_from_a_pool
+; CHECK: ret i32 %r
+define i32 @new_from_a_pool() {
+  %p = call ptr @_Znwm(i64 4)
+  store i32 1, ptr %p
+  store i32 2, ptr @a
+  %r = load i32, ptr %p
+  ret i32 %r
+}
+
+; CHECK-LABEL: @new_that_is_fresh
+; CHECK: ret i32 1
+define i32 @new_that_is_fresh() {
+  %p = call noalias ptr @_Znwm(i64 4)
+  store i32 1, ptr %p
+  store i32 2, ptr @a
+  %r = load i32, ptr %p
+  ret i32 %r
+}

@@ -54,3 +54,16 @@ define i64 @compiled_without_builtins() "no-builtins" {
   %r = call i64 @strlen(ptr @word)
   ret i64 %r
 }
+
+@no_text = constant [1 x i8] zeroinitializer
+
+declare i32 @fprintf(ptr, ptr, ...)
+
+; CHECK-LABEL: @printing_nothing_may_fail
+; CHECK-NEXT: %r = call
+; CHECK-NEXT: ret i32 %r
+define i32 @printing_nothing_may_fail(ptr %stream) {
+  %unused = call i32 (ptr, ptr, ...) @fprintf(ptr %stream, ptr @no_text)
+  %r = call i32 (ptr, ptr, ...) @fprintf(ptr %stream, ptr @no_text)
+  ret i32 %r
+}

@@ -28,12 +28,15 @@ struct Kinds {
     builtin: u32,
     nobuiltin: u32,
     align: u32,
+    returns_twice: u32,
     /// Together they mean that a call comes back.
     returning: [u32; 2],
     /// Each ties a call to its place.
     pinning: [u32; 5],
     lifetime_end: u32,
     assume: u32,
+    /// It returns twice, without the attribute.
+    setjmp: u32,
 }
 
 static KINDS: LazyLock<Kinds> = LazyLock::new(|| {
@@ -51,10 +54,12 @@ static KINDS: LazyLock<Kinds> = LazyLock::new(|| {
         builtin: kind("builtin"),
         nobuiltin: kind("nobuiltin"),
         align: kind("align"),
+        returns_twice: kind("returns_twice"),
         returning: ["nounwind", "willreturn"].map(kind),
         pinning: ["convergent", "noduplicate", "nomerge", "strictfp", "returns_twice"].map(kind),
         lifetime_end: intrinsic_number("llvm.lifetime.end"),
         assume: intrinsic_number("llvm.assume"),
+        setjmp: intrinsic_number("llvm.eh.sjlj.setjmp"),
     }
 });
 
@@ -73,6 +78,13 @@ pub(super) fn is_unsplit_coroutine(function: Handle) -> bool {
 
 pub(super) fn may_access_null(function: Handle) -> bool {
     function_has(function, LLVMAttributeFunctionIndex, KINDS.null_is_valid)
+}
+
+pub(super) fn has_second_returns(function: Handle) -> bool {
+    let instructions = function.blocks().flat_map(|block| block.instructions());
+    let mut calls =
+        instructions.filter(|it| it.is(LLVMIsACallInst) || it.is(LLVMIsAInvokeInst)).map(Call::new);
+    calls.any(|call| call.attribute(KINDS.returns_twice).next().is_some() || call.intrinsic() == KINDS.setjmp)
 }
 
 /// Whether it runs in another environment than the default one, or flushes subnormals.
@@ -239,6 +251,10 @@ impl Call {
 
     pub fn returns_nonnull(self) -> bool {
         self.result_has(KINDS.nonnull)
+    }
+
+    pub fn returns_noalias(self) -> bool {
+        self.result_has(KINDS.noalias)
     }
 
     fn result_has(self, kind: u32) -> bool {

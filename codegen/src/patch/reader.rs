@@ -71,6 +71,7 @@ impl<'a> Reader<'a> {
         self.blocks = function.blocks().zip(0..).collect();
         self.may_merge_calls = !calls::is_unsplit_coroutine(function);
         self.body.may_access_null = calls::may_access_null(function);
+        self.body.has_second_returns = calls::has_second_returns(function);
         self.body.has_float_modes = calls::has_float_modes(function);
         for (parameter, position) in function.parameters().zip(0..) {
             let value = self.declare(parameter);

@@ -133,6 +133,8 @@ impl Reader<'_> {
             LLVMLandingPad | LLVMCatchPad | LLVMCleanupPad | LLVMCatchSwitch => Role::Head,
             LLVMPHI if kind != InstKind::Phi => Role::Head,
             _ if type_kind == LLVMTypeKind::LLVMTokenTypeKind => Role::Tied,
+            // No call may be given poison of this type.
+            _ if type_kind == LLVMTypeKind::LLVMX86_AMXTypeKind => Role::Tied,
             LLVMUnreachable => Role::Unreachable,
             LLVMSwitch => {
                 let case = |successor| {
@@ -188,6 +190,8 @@ impl Reader<'_> {
         if let Some(name) = self.knowledge.library.get(&call.callee?).filter(|name| call.may_be_builtin(name))
         {
             return match &name[..] {
+                // A program's own `new` may hand out memory that it also reaches by name.
+                "_Znwm" | "_Znam" if !call.returns_noalias() => None,
                 "malloc" | "calloc" | "_Znwm" | "_Znam" => Some(self.object_role(Object::new(Home::Heap))),
                 "free" | "_ZdlPv" | "_ZdaPv" | "_ZdlPvm" | "_ZdaPvm" => Some(Role::Free),
                 _ => routines::named(name),

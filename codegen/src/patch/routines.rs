@@ -48,7 +48,8 @@ static LIBRARY: [(&str, Folder); 46] = [
     ("strlcpy", |given, _| number(text(&given[1]).filter(|_| is_zero(&given[2]))?.len() as u64)),
     ("snprintf", printed_length),
     ("printf", |given, _| zero_if(text(&given[0])?.is_empty())),
-    ("fprintf", |given, _| zero_if(text(&given[1])?.is_empty())),
+    // It fails on a stream that is not open for writing.
+    ("fprintf", |given, _| text(&given[1])?.is_empty().then_some(Answer::Unknown)),
     ("fwrite", |given, _| zero_if(is_zero(&given[1]) || is_zero(&given[2]))),
     ("fread", |given, _| zero_if(is_zero(&given[1]) || is_zero(&given[2]))),
 ];

@@ -41,7 +41,9 @@ impl Draft<'_> {
         match self.body[value].kind {
             InstKind::Assume => matches!(operand(0), InstKind::Constant(0) | InstKind::Poison),
             InstKind::Store => {
-                operand(1) == InstKind::Poison || operand(1) == InstKind::Null && !self.body.may_access_null
+                let is_empty = || self.body.storage.size_of(self.body[self.operand(value, 0)].ty) == Some(0);
+                operand(1) == InstKind::Poison
+                    || operand(1) == InstKind::Null && !self.body.may_access_null && !is_empty()
             }
             _ => self.body[value].role == Role::Unreachable,
         }

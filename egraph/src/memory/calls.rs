@@ -102,6 +102,7 @@ impl Walk<'_, '_> {
             Answer::Number(bits) => {
                 matches!(ty.scalar, Scalar::Int(_)).then(|| self.draft.number(bits, ty))?
             }
+            Answer::Unknown => return None,
             Answer::Null => self.draft.literal(InstKind::Null, ty),
             Answer::Argument(position) => operands[position],
             Answer::Found(distance) => {

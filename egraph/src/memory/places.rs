@@ -82,7 +82,9 @@ impl Places {
                 places.steps[value.index()] = Some(offset.map_or(unknown, |offset| Place { offset, ..from }));
             } else if draft.object(value).is_some() {
                 places.positions.insert(value, places.locals.len());
-                places.locals.push((value, Uses::default()));
+                // Between two returns of a call, the function itself may have written any object.
+                let uses = Uses { escapes: draft.body.has_second_returns, ..Uses::default() };
+                places.locals.push((value, uses));
             }
         }
         if !places.locals.is_empty() {

@@ -142,6 +142,8 @@ pub enum Answer {
     Argument(usize),
     /// So many bytes into the data of the first argument.
     Found(usize),
+    /// It is not known, so the call goes only if nothing uses it.
+    Unknown,
 }
 
 /// A function that the reader knows.
