@@ -363,8 +363,6 @@ join:
   ret void
 }
 
-; CHECK: ![[SWAPPED]] = !{!"branch_weights", i32 99, i32 1}
-
 ; CHECK-LABEL: @no_bytes_stored_to_null
 ; CHECK: call void @unknown
 define void @no_bytes_stored_to_null() {
@@ -390,3 +388,5 @@ pad:
 done:
   ret void
 }
+
+; CHECK: ![[SWAPPED]] = !{!"branch_weights", i32 99, i32 1}
