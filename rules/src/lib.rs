@@ -54,6 +54,8 @@ pub use interpret::{Ending, Trace, interpret};
 pub use lanes::{Check, Indices, Landmark, LaneOp, LaneTables, LaneVocabulary, Laws};
 pub use library::Library;
 pub use op::{Flags, OpDef, OpId, Outcome, Value};
+#[doc(hidden)]
+pub use parse::{Token, tokens};
 pub use primitive::Primitive;
 pub use rule::{Purpose, Rule, Term, TermKind, Variable, VariableKind};
 pub use sequence::{Reference, StepKind};

@@ -22,6 +22,7 @@ use egret_ir::{Diagnostics, Source};
 use crate::library::Library;
 pub(crate) use macros::Macro;
 pub(crate) use sexp::Sexp;
+pub use sexp::{Token, tokens};
 
 /// The newest version of the language. A file without a `(version N)` has version 1.
 const VERSION: u32 = 1;

@@ -120,49 +120,80 @@ impl fmt::Display for Sexp {
     }
 }
 
+/// A piece of an S-expression.
+#[derive(Clone, Copy, Debug)]
+pub enum Token {
+    /// `(`
+    Open,
+    /// `)`
+    Close,
+    /// A name or a number.
+    Atom,
+    /// Text in quotes.
+    Text,
+}
+
+/// The span of each token of `text`, with the token or with what is wrong there.
+pub fn tokens(text: &str) -> impl Iterator<Item = (Range<usize>, std::result::Result<Token, &'static str>)> {
+    let mut end = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let (start, rest) = (end, &text[end..]);
+            let first = rest.chars().next()?;
+            end += first.len_utf8();
+            let token = match first {
+                ';' => {
+                    end = start + rest.find(['\n', '\r']).unwrap_or(rest.len());
+                    continue;
+                }
+                '(' => Ok(Token::Open),
+                ')' => Ok(Token::Close),
+                '"' => match rest[1..].find(['"', '\n']).filter(|&it| rest[1 + it..].starts_with('"')) {
+                    Some(length) => {
+                        end += length + 1;
+                        Ok(Token::Text)
+                    }
+                    None => Err("this quote is not closed on its line"),
+                },
+                _ if first.is_whitespace() => continue,
+                _ if first.is_control() => Err("an S-expression has no control characters"),
+                _ => {
+                    let ends_atom =
+                        |c: char| c.is_whitespace() || c.is_control() || matches!(c, '(' | ')' | ';' | '"');
+                    end = start + rest.find(ends_atom).unwrap_or(rest.len());
+                    Ok(Token::Atom)
+                }
+            };
+            return Some((start..end, token));
+        }
+    })
+}
+
 pub(super) fn read(text: &str) -> Result<Vec<Sexp>> {
-    let error = |span: Range<usize>, message: &str| Error { span, message: message.to_owned() };
+    let error =
+        |span: &Range<usize>, message: &str| Error { span: span.clone(), message: message.to_owned() };
     let mut open: Vec<(usize, usize)> = Vec::new();
     let mut items = Vec::new();
-    let mut start = 0;
-    while let Some(first) = text[start..].chars().next() {
-        let rest = &text[start..];
-        let mut end = start + first.len_utf8();
-        match first {
-            ';' => end = start + rest.find(['\n', '\r']).unwrap_or(rest.len()),
-            '(' if open.len() == MAX_DEPTH => {
-                return Err(error(start..end, &format!("forms may nest at most {MAX_DEPTH} deep")));
+    for (span, token) in tokens(text) {
+        match token.map_err(|message| error(&span, message))? {
+            Token::Open if open.len() == MAX_DEPTH => {
+                return Err(error(&span, &format!("forms may nest at most {MAX_DEPTH} deep")));
             }
-            '(' => open.push((start, items.len())),
-            ')' => {
+            Token::Open => open.push((span.start, items.len())),
+            Token::Close => {
                 let (opened, first_item) =
-                    open.pop().ok_or_else(|| error(start..end, "this `)` closes nothing"))?;
+                    open.pop().ok_or_else(|| error(&span, "this `)` closes nothing"))?;
                 let kind = SexpKind::List(items.split_off(first_item));
-                items.push(Sexp { span: opened..end, kind });
+                items.push(Sexp { span: opened..span.end, kind });
             }
-            '"' => {
-                let length =
-                    rest[1..].find(['"', '\n']).filter(|&length| rest[1 + length..].starts_with('"'));
-                let length =
-                    length.ok_or_else(|| error(start..end, "this quote is not closed on its line"))?;
-                end += length + 1;
-                items.push(Sexp { span: start..end, kind: SexpKind::Text(rest[1..=length].into()) });
+            Token::Text => {
+                items.push(Sexp { kind: SexpKind::Text(text[span.start + 1..span.end - 1].into()), span })
             }
-            _ if first.is_whitespace() => {}
-            _ if first.is_control() => {
-                return Err(error(start..end, "a rules file has no control characters"));
-            }
-            _ => {
-                let ends_atom =
-                    |c: char| c.is_whitespace() || c.is_control() || matches!(c, '(' | ')' | ';' | '"');
-                end = start + rest.find(ends_atom).unwrap_or(rest.len());
-                items.push(Sexp { span: start..end, kind: SexpKind::Atom(text[start..end].into()) });
-            }
+            Token::Atom => items.push(Sexp { kind: SexpKind::Atom(text[span.clone()].into()), span }),
         }
-        start = end;
     }
     match open.first() {
-        Some(&(opened, _)) => Err(error(opened..opened + 1, "this `(` is never closed")),
+        Some(&(opened, _)) => Err(error(&(opened..opened + 1), "this `(` is never closed")),
         None => Ok(items),
     }
 }
