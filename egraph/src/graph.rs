@@ -302,7 +302,8 @@ impl<'a> Graph<'a> {
         self.egg[id].nodes = nodes;
     }
 
-    fn learn(&mut self, id: Id, facts: Facts) {
+    /// Adds to what is known of a class. Its users hear of it at the next rebuild.
+    pub fn learn(&mut self, id: Id, facts: Facts) {
         let id = self.find(id);
         let class = &mut self.classes[usize::from(id)];
         let sharper = class.facts.meet(&facts, class.ty.scalar.width());

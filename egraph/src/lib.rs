@@ -28,13 +28,18 @@ mod memory;
 mod node;
 mod program;
 mod saturate;
+mod schedule;
 mod search;
 mod stats;
 
+pub use analysis::{Analysis, Known};
 pub use cost::{CostModel, CostQuery, Host, Size};
 pub use dump::Dump;
 pub use egret_extract::{Answer, Budget, Extractor, Greedy, Problem, Tree};
 pub use engine::Engine;
 pub use explain::{Questions, Remark};
 pub use saturate::Limits;
+#[doc(hidden)]
+pub use schedule::Agenda;
+pub use schedule::{Backoff, Choice, Destructive, Scheduler, Simple, Turn};
 pub use stats::{Stats, Stop};

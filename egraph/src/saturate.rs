@@ -1,11 +1,14 @@
 //! Applies rules in rounds until nothing changes or a limit is met.
 
+mod scheduled;
+
 use egret_rules::{Library, ProvedRule, TermKind};
 
 use crate::apply::apply;
 use crate::graph::{Changes, Graph};
 use crate::matcher::{Match, Matcher, search};
 use crate::stats::{Stats, Stop};
+pub(crate) use scheduled::Scheduled;
 
 /// By default a graph may grow by this many nodes for each that it starts with…
 const NODES_PER_NODE: usize = 8;
@@ -52,9 +55,16 @@ impl<'a> Matchers<'a> {
     }
 }
 
-pub(crate) fn saturate(graph: &mut Graph, matchers: &Matchers, limits: Limits, stats: &mut Stats) -> Stop {
+/// Without a scheduler, every match is applied as soon as it is found.
+pub(crate) fn saturate(
+    graph: &mut Graph,
+    matchers: &Matchers,
+    limits: Limits,
+    scheduled: Option<Scheduled>,
+    stats: &mut Stats,
+) -> Stop {
     let node_limit = limits.nodes.unwrap_or(BASE_NODES + (NODES_PER_NODE + 1) * graph.size());
-    let mut run = Run { graph, stats, node_limit, truncated: false };
+    let mut run = Run { graph, stats, scheduled, node_limit, truncated: false };
     run.graph.rebuild();
     run.rounds(matchers, limits.iterations).err().unwrap_or(if run.truncated {
         Stop::MatchLimit
@@ -63,14 +73,15 @@ pub(crate) fn saturate(graph: &mut Graph, matchers: &Matchers, limits: Limits, s
     })
 }
 
-struct Run<'a, 'g> {
+struct Run<'a, 'g, 's> {
     graph: &'a mut Graph<'g>,
     stats: &'a mut Stats,
+    scheduled: Option<Scheduled<'s>>,
     node_limit: usize,
     truncated: bool,
 }
 
-impl Run<'_, '_> {
+impl Run<'_, '_, '_> {
     /// Growing rules leave much that collapses at once, such as `x + 0`. Clearing it away first
     /// keeps the next round from building on it.
     fn rounds(&mut self, matchers: &Matchers, iterations: usize) -> Result<(), Stop> {
@@ -78,7 +89,9 @@ impl Run<'_, '_> {
             return Err(Stop::IterationLimit);
         }
         for round in 0..=iterations {
-            if self.graph.changes.is_empty() {
+            let is_idle = self.graph.changes.is_empty();
+            let has_backlog = self.scheduled.as_mut().is_some_and(|it| it.begin_round(round, is_idle));
+            if is_idle && !has_backlog {
                 return Ok(());
             }
             let mut all_changes = Changes::default();
@@ -100,7 +113,11 @@ impl Run<'_, '_> {
 
     fn step(&mut self, matcher: &Matcher, changes: &Changes) -> Result<(), Stop> {
         let graph = &mut *self.graph;
-        let found = search(matcher, graph, changes, self.node_limit.saturating_mul(MATCHES_PER_NODE).max(1));
+        let match_limit = self.node_limit.saturating_mul(MATCHES_PER_NODE).max(1);
+        let mut found = search(matcher, graph, changes, match_limit);
+        if let Some(scheduled) = &mut self.scheduled {
+            scheduled.sift(matcher, &mut found, match_limit);
+        }
         self.truncated |= found.truncated;
         self.stats.matches += found.matches.len();
         let outcome = found.matches.iter().try_for_each(|&Match { rule, registers, exact }| {
@@ -109,7 +126,12 @@ impl Run<'_, '_> {
             if graph.size() >= self.node_limit {
                 return Err(Stop::NodeLimit);
             }
-            if graph.class(registers[0].0).shortcut.is_none() && apply(graph, compiled, registers, exact) {
+            let is_new = graph.class(registers[0].0).shortcut.is_none()
+                && match &self.scheduled {
+                    Some(scheduled) => scheduled.apply(graph, compiled, registers, exact),
+                    None => apply(graph, compiled, registers, exact),
+                };
+            if is_new {
                 *self.stats.applications.entry(compiled.number).or_default() += 1;
             }
             Ok(())

@@ -3,6 +3,7 @@
 //! No op is known by name. Its `:value` is evaluated on facts, after its operands have been
 //! narrowed by what its `:poison` and `:undefined` rule out.
 
+mod custom;
 mod facts;
 #[cfg(test)]
 mod tests;
@@ -14,6 +15,8 @@ use egret_rules::{
 };
 use smallvec::SmallVec;
 
+pub(crate) use custom::consult;
+pub use custom::{Analysis, Known};
 pub(crate) use facts::Facts;
 use transfer::{Abstract, NoWrap, transfer};
 

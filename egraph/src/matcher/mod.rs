@@ -8,6 +8,6 @@ mod search;
 mod trie;
 mod view;
 
-pub(crate) use search::{Match, search};
+pub(crate) use search::{Match, Matches, search};
 pub(crate) use trie::{CompiledRule, Matcher};
 pub(crate) use view::MAX_OPS;
