@@ -6,7 +6,7 @@ use egret_extract::{Extractor, Greedy};
 use egret_rules::{Body, Inst, Library, ProvedRule, ValueId};
 use rustc_hash::FxHashSet;
 
-use crate::analysis::OpAnalysis;
+use crate::analysis::{Analysis, OpAnalysis, consult};
 use crate::cost::{CostModel, Host, Size};
 use crate::directed::{Directed, Rewriter};
 use crate::dump::dump;
@@ -16,7 +16,8 @@ use crate::extract::Chooser;
 use crate::focus::Digests;
 use crate::graph::{Changes, Graph};
 use crate::import::import;
-use crate::saturate::{Limits, Matchers, saturate};
+use crate::saturate::{Limits, Matchers, Scheduled, saturate};
+use crate::schedule::Scheduler;
 use crate::search::{self, Findings};
 use crate::stats::{Stats, Stop};
 use crate::{control, demand, lanes, memory};
@@ -38,6 +39,8 @@ pub struct Engine<'a> {
     costs: &'a dyn CostModel,
     extractor: Chooser<'a>,
     wants_dumps: bool,
+    scheduler: Option<&'a dyn Scheduler>,
+    custom_analyses: Vec<&'a dyn Analysis>,
     rules: Vec<ProvedRule<'a>>,
     /// `None` if rules alone are to simplify terms.
     findings: Option<Findings>,
@@ -60,6 +63,8 @@ impl<'a> Engine<'a> {
             costs: &Size,
             extractor: Chooser { extractor: &Greedy, work: 0 },
             wants_dumps: false,
+            scheduler: None,
+            custom_analyses: Vec::new(),
             rules: rules.to_vec(),
             findings: Some(Findings::default()),
             questions: None,
@@ -79,6 +84,17 @@ impl<'a> Engine<'a> {
     /// Sets the extractor, and the [`crate::Budget::work`] that it gets for each instruction.
     pub fn with_extractor(self, extractor: &'a dyn Extractor, work: u64) -> Self {
         Self { extractor: Chooser { extractor, work }, ..self }
+    }
+
+    /// Sets the scheduler of the rules in the graph. The default acts as [`crate::Simple`] does.
+    pub fn with_scheduler(self, scheduler: &'a dyn Scheduler) -> Self {
+        Self { scheduler: Some(scheduler), ..self }
+    }
+
+    /// Adds an analysis, which is trusted.
+    pub fn with_analysis(mut self, analysis: &'a dyn Analysis) -> Self {
+        self.custom_analyses.push(analysis);
+        self
     }
 
     /// Asks for [`Stats::dumps`].
@@ -241,6 +257,7 @@ impl Run<'_> {
         let mut graph = Graph::new(engine.library, &engine.analyses);
         graph.trail = inquest.map(|_| Box::default());
         let classes = import(&mut graph, &self.body, self.flow.dominators.preorder());
+        consult(&engine.custom_analyses, &mut graph, &self.body, &classes);
         let examine = |graph: &Graph, stop, stats: &mut Stats| {
             inquest
                 .iter()
@@ -254,7 +271,9 @@ impl Run<'_> {
                 Changes { grown: now.changed_since(seen, &self.body, &classes), informed: Vec::new() };
         }
         examine(&graph, None, stats);
-        let stop = saturate(&mut graph, &engine.matchers, engine.limits, stats);
+        let price = |op, ty| self.strategy.cost(Some(op), ty);
+        let scheduled = engine.scheduler.map(|scheduler| Scheduled::new(scheduler, &price));
+        let stop = saturate(&mut graph, &engine.matchers, engine.limits, scheduled, stats);
         self.seen = digests.filter(|_| stop != Stop::NodeLimit);
         examine(&graph, Some(stop), stats);
         stats.nodes += graph.size();

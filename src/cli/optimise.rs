@@ -59,6 +59,9 @@ impl<'a> Optimiser<'a> {
         limits.nodes = self.args.node_limit;
         let mut engine =
             self.args.extraction.configure(Engine::new(self.library, &self.rules).with_limits(limits));
+        if let Some(name) = self.args.scheduler {
+            engine = engine.with_scheduler(name.scheduler());
+        }
         let chooses_rules = self.args.rules.no_default_rules || !self.args.rules.only_rules.is_empty();
         if self.args.no_search || chooses_rules {
             engine = engine.without_search();
