@@ -24,6 +24,8 @@ const EXIT_STATUS: &str =
 pub enum Command {
     /// Saturate and extract every function
     Opt(OptArgs),
+    /// Saturate a bare term, or ask whether two are equal
+    Saturate(super::saturate::SaturateArgs),
     /// Prove rules
     Verify(VerifyArgs),
     /// Prove that one function refines another
@@ -239,6 +241,9 @@ pub struct SaturationArgs {
     pub target: String,
     #[command(flatten)]
     pub extraction: super::extract::ExtractorArgs,
+    /// Which matches are applied, and when [default: simple]
+    #[arg(long, value_name = "NAME")]
+    pub scheduler: Option<super::schedule::SchedulerName>,
     /// Rounds of rewriting for each function [default: 10]
     #[arg(long, value_name = "N")]
     pub iter_limit: Option<usize>,

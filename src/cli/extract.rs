@@ -52,7 +52,7 @@ pub struct ExtractorArgs {
     dump_egraphs: Option<PathBuf>,
 }
 
-fn strategy() -> impl TypedValueParser<Value = Strategy> {
+pub fn strategy() -> impl TypedValueParser<Value = Strategy> {
     let names = STRATEGIES.iter().map(|strategy| PossibleValue::new(strategy.name).help(strategy.summary));
     PossibleValuesParser::new(names)
         .try_map(|name| Strategy::named(&name).ok_or("there is no such extractor"))

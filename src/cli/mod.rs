@@ -14,8 +14,11 @@ mod program;
 mod proving;
 mod remarks;
 mod rule_set;
+mod saturate;
+mod schedule;
 mod stats;
 mod subjects;
+mod term_rules;
 mod transform;
 mod validate;
 mod verdicts;
@@ -50,6 +53,7 @@ fn run(cli: Cli) -> Outcome<ExitCode> {
         Command::Opt(args) => transform::opt(&args),
         Command::Compile(args) => transform::compile(&args),
         Command::Run(args) => transform::run(&args),
+        Command::Saturate(args) => saturate::saturate(&args),
         Command::Verify(args) => verify::verify(&args),
         Command::Validate(args) => validate::validate(&args),
         Command::Port(args) => port::port(&args),

@@ -20,10 +20,15 @@ pub struct RuleSet {
 impl RuleSet {
     /// Reads the files of the options, then `more`.
     pub fn load(args: &RuleArgs, with_built_in: bool, more: &[PathBuf]) -> Outcome<Self> {
+        Self::of(args, with_built_in, &read_files(&[&args.dialect, &args.rules, more].concat())?)
+    }
+
+    /// The same, of files that have been read.
+    pub fn of(args: &RuleArgs, with_built_in: bool, sources: &[Source]) -> Outcome<Self> {
         let mut library =
             if with_built_in { egret_dialects::library() } else { egret_dialects::definitions() };
         let built_in = library.rules().len();
-        load_files(&mut library, &[&args.dialect, &args.rules, more].concat())?;
+        load_sources(&mut library, sources)?;
         let (only, disabled) =
             (matchers(&args.only_rules, &library)?, matchers(&args.disable_rules, &library)?);
         let is_selected = |rule: &Rule| {
@@ -51,11 +56,19 @@ impl RuleSet {
     }
 }
 
+pub fn read_files(paths: &[PathBuf]) -> Outcome<Vec<Source>> {
+    let read = |path: &PathBuf| files::read(path).and_then(|it| Ok(Source::from_bytes(&it.name, &it.bytes)?));
+    paths.iter().map(read).collect()
+}
+
 pub fn load_files(library: &mut Library, paths: &[PathBuf]) -> Outcome<()> {
+    load_sources(library, &read_files(paths)?)
+}
+
+fn load_sources(library: &mut Library, sources: &[Source]) -> Outcome<()> {
     let mut errors = Vec::new();
-    for path in paths {
-        let input = files::read(path)?;
-        if let Err(found) = library.load(&Source::from_bytes(&input.name, &input.bytes)?) {
+    for source in sources {
+        if let Err(found) = library.load(source) {
             errors.extend_from_slice(found.as_slice());
         }
     }

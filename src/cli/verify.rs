@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use egret_rules::{Argument, Library, Proof, ProvedRule, Rule};
+use egret_terms::Theory;
 use egret_verify::{Verdict, covering_rule};
 use rayon::prelude::*;
 use serde_json::json;
@@ -11,13 +12,22 @@ use super::args::VerifyArgs;
 use super::failure::{Failure, Outcome};
 use super::files;
 use super::proving::{self, Judged};
-use super::rule_set::RuleSet;
+use super::rule_set::{RuleSet, read_files};
+use super::term_rules;
 use super::verdicts::{self, Tally};
 
 pub fn verify(args: &VerifyArgs) -> Outcome<ExitCode> {
-    let has_files =
-        [&args.files, &args.rules.rules, &args.rules.dialect].iter().any(|files| !files.is_empty());
-    let set = RuleSet::load(&args.rules, !has_files && !args.rules.no_default_rules, &args.files)?;
+    let sources = read_files(&[&args.rules.dialect[..], &args.rules.rules, &args.files].concat())?;
+    if sources.iter().any(Theory::recognises) {
+        return term_rules::verify(&sources, args);
+    }
+    let has_files = !sources.is_empty();
+    let set = RuleSet::of(&args.rules, !has_files && !args.rules.no_default_rules, &sources).map_err(|mut failure| {
+        if failure.message.contains("there is no op") && Theory::read(&sources).is_ok() {
+            failure.message += "\n\nIf these are rules for `egret saturate`, say so with `(language terms)` in the file.";
+        }
+        failure
+    })?;
     let rules = set.all();
     if rules.is_empty() {
         return Err(Failure::bad_input("there is no rule to prove"));
