@@ -204,9 +204,8 @@ impl<A: Analysis> Run<'_, A> {
         let most = room.saturating_mul((MATCHES_PER_NODE / self.matchers.len().max(1)).max(1));
         let cheapest = OnceCell::new();
         let cost_of = |id: Id| {
-            cheapest.get_or_init(|| graph.cheapest(|it| graph.operator(it.operator).cost))
-                [&graph.egg.find(id)]
-                .1
+            let all = cheapest.get_or_init(|| graph.cheapest(|it| graph.operator(it.operator).cost));
+            all.get(&graph.egg.find(id)).map_or(f64::INFINITY, |&(_, cost)| cost)
         };
         let mut replaced = FxHashSet::default();
         for (number, matcher) in self.matchers.iter_mut().enumerate() {
