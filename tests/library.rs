@@ -11,7 +11,7 @@ const ADVICE: &str = "run `cargo run --release -- verify --save-proofs dialects/
 
 #[test]
 fn every_rule_has_a_proof_and_no_proof_is_stale() {
-    let (library, proofs) = (egret::dialects::library(), egret::dialects::proofs());
+    let (library, proofs) = (egret::dialects::library_for_targets().0, egret::dialects::proofs());
     let mut current = ProofTable::default();
     for rule in library.rules() {
         current.insert(
@@ -26,7 +26,7 @@ fn every_rule_has_a_proof_and_no_proof_is_stale() {
 
 #[test]
 fn every_file_of_the_library_is_loaded() {
-    let library = egret::dialects::library();
+    let library = egret::dialects::library_for_targets().0;
     let loaded: BTreeSet<String> =
         library.rules().iter().map(|rule| rule.place().split(':').next().unwrap().to_owned()).collect();
     let files = std::fs::read_dir(common::project_file("dialects/library/rules")).unwrap();
@@ -39,7 +39,7 @@ fn every_file_of_the_library_is_loaded() {
 /// The sample is drawn from the proofs themselves, so it changes whenever the library does.
 #[test]
 fn a_sample_is_proved_again() {
-    let (library, proofs) = (egret::dialects::library(), egret::dialects::proofs());
+    let (library, proofs) = (egret::dialects::library_for_targets().0, egret::dialects::proofs());
     let seed =
         proofs.to_string().bytes().fold(0u64, |seed, byte| seed.wrapping_mul(31).wrapping_add(byte.into()));
     let sample = fastrand::Rng::with_seed(seed).choose_multiple(library.rules(), 30);

@@ -1,7 +1,9 @@
-//! Inputs for Egret's benchmarks and random tests, and stock egg set up as the peer.
+//! Inputs for Egret's benchmarks and random tests, stock egg set up as the peer, and LLVM's models of machines.
 
 mod generate;
+mod machine;
 mod stock_egg;
 
 pub use generate::{Recipe, llvm_module, mlir_module};
+pub use machine::{Machine, Simulation};
 pub use stock_egg::{StockGraph, StockRules};

@@ -11,6 +11,6 @@ mod support;
 mod ub;
 
 pub use arith::arith_flags;
-pub use library::{definitions, library, proofs};
+pub use library::{definitions, library, library_for_targets, proofs, target, target_names};
 pub use model::models;
 pub use registry::registry;

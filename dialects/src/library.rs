@@ -1,4 +1,4 @@
-//! The built-in op definitions and rules, and the proofs of those rules.
+//! The built-in op definitions, rules and cost models, and the proofs of those rules.
 
 use egret_ir::Source;
 use egret_rules::{Library, ProofTable};
@@ -21,6 +21,16 @@ const RULES: &[(&str, &str)] = files!("rules":
     "select" "arms" "minmax" "abs" "saturate" "overflow" "bits" "address" "memory"
     "float-arithmetic" "float-sign" "float-compare" "float-minmax" "float-cast" "float-functions" "float-reassociate");
 
+const TARGET_RULES: &[(&str, &str)] = files!("rules": "targets");
+
+macro_rules! targets {
+    ($($name:literal)+) => {
+        &[$(($name, include_str!(concat!("../targets/", $name, ".target")))),+]
+    };
+}
+
+const TARGETS: &[(&str, &str)] = targets!("size" "x86-64" "aarch64" "riscv64" "nvptx" "amdgpu");
+
 fn load(mut library: Library, files: &[(&str, &str)]) -> Library {
     for (name, text) in files {
         if let Err(errors) = library.load(&Source::new(name, text)) {
@@ -40,9 +50,27 @@ pub fn definitions() -> Library {
     sealed(load(Library::default(), DEFINITIONS))
 }
 
-/// The built-in ops and rules.
+/// The built-in ops, and the rules that serve every cost model.
 pub fn library() -> Library {
     sealed(load(load(Library::default(), DEFINITIONS), RULES))
+}
+
+/// [`library`] with the rules that a cost model may switch on, and the position of the first of those.
+pub fn library_for_targets() -> (Library, usize) {
+    let common = load(load(Library::default(), DEFINITIONS), RULES);
+    let first = common.rules().len();
+    (sealed(load(common, TARGET_RULES)), first)
+}
+
+/// The names of the built-in cost models.
+pub fn target_names() -> impl Iterator<Item = &'static str> {
+    TARGETS.iter().map(|&(name, _)| name)
+}
+
+/// The file of a built-in cost model.
+pub fn target(name: &str) -> Option<Source> {
+    let (_, text) = TARGETS.iter().find(|it| it.0 == name)?;
+    Some(Source::new(&format!("dialects/targets/{name}.target"), text))
 }
 
 /// What has been proved of the built-in rules. A rule that has changed since has no proof here.

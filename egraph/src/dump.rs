@@ -60,7 +60,7 @@ fn cost(graph: &Graph, node: &Node, strategy: Strategy) -> Option<f64> {
     let Head::Op(op, _, instruction) = node.head else { return Some(0.0) };
     let scalars: Vec<Scalar> = node.children.iter().map(|&child| graph.class(child).ty.scalar).collect();
     let is_held = instruction.is_some() || strategy.host.supported_flags(op, &scalars, node.ty).is_some();
-    is_held.then(|| strategy.cost(Some(op), node.ty))
+    is_held.then(|| strategy.cost(&strategy.sketch_of_node(graph, op, node)))
 }
 
 fn label(graph: &Graph, body: &Body, class: Id, node: &Node) -> String {

@@ -10,7 +10,7 @@ use crate::analysis::OpAnalysis;
 use crate::cost::{CostModel, Host, Size};
 use crate::directed::{Directed, Rewriter};
 use crate::dump::dump;
-use crate::edit::{Editor, Flow, Saturated, Strategy, number_values, place, remove_dead};
+use crate::edit::{Editor, Flow, Saturated, Strategy, function_cost, number_values, place, remove_dead};
 use crate::explain::{Inquest, Questions};
 use crate::extract::Chooser;
 use crate::focus::Digests;
@@ -116,20 +116,28 @@ impl<'a> Engine<'a> {
 
     /// Returns a function that refines `body`, if it finds one that is cheaper, or that a directed
     /// rule asks for and is no dearer.
-    pub fn optimise(&self, body: Body, host: &dyn Host) -> (Option<Body>, Stats) {
+    pub fn optimise(&self, mut body: Body, host: &dyn Host) -> (Option<Body>, Stats) {
         let start = Instant::now();
-        let strategy = Strategy { library: self.library, costs: self.costs, extractor: self.extractor, host };
-        let total_cost = |body: &Body| body.listed().map(|value| strategy.cost_of(&body[value])).sum::<f64>();
-        let (cost_before, journal) = (total_cost(&body), self.questions.as_ref().map(|_| Box::default()));
+        let (Self { library, costs, extractor, .. }, shape_sizes) = (self, &body.shape_sizes.clone());
+        let strategy = Strategy {
+            library,
+            costs: *costs,
+            objective: costs.objective(),
+            shape_sizes,
+            extractor: *extractor,
+            host,
+        };
+        let cost_before = function_cost(&mut body, strategy);
+        let journal = self.questions.as_ref().map(|_| Box::default());
         let stats = Stats { before: body.size(), journal, ..Stats::default() };
         let asked = self.questions.as_ref().map_or(&[][..], |(questions, _)| &questions.why_not);
         let mut rewriter = Rewriter::new(&self.directed, &self.analyses, strategy, stats.before, asked);
-        let (body, mut stats, stop) = match body.blocks.is_empty() {
+        let (mut body, mut stats, stop) = match body.blocks.is_empty() {
             true => (body, stats, Stop::Saturated),
             false => Run { engine: self, strategy, flow: Flow::new(&body), body, stats, seen: None }
                 .finish(&mut rewriter),
         };
-        let cost = total_cost(&body);
+        let cost = function_cost(&mut body, strategy);
         let is_kept = cost < cost_before || cost == cost_before && rewriter.has_fired();
         if let (Some(journal), Some((questions, _))) = (stats.journal.take(), &self.questions) {
             stats.remarks =

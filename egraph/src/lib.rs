@@ -31,7 +31,7 @@ mod saturate;
 mod search;
 mod stats;
 
-pub use cost::{CostModel, CostQuery, Host, Size};
+pub use cost::{CostModel, CostOperand, CostQuery, Host, Objective, Size, Target};
 pub use dump::Dump;
 pub use egret_extract::{Answer, Budget, Extractor, Greedy, Problem, Tree};
 pub use engine::Engine;

@@ -3,6 +3,7 @@
 use egret_rules::{Body, Inst, InstKind, Type, ValueId};
 use rustc_hash::FxHashMap;
 
+use crate::edit::Strategy;
 use crate::import::maybe_undef;
 
 #[derive(Clone, Copy, Default)]
@@ -74,6 +75,13 @@ impl<'a> Program<'a> {
 
     pub fn uses(&self, value: ValueId) -> u32 {
         self.slots[value.index()].uses
+    }
+
+    /// What an instruction costs where it stands.
+    pub fn cost(&self, strategy: Strategy, value: ValueId) -> f64 {
+        let block = |it: ValueId| self.slots[it.index()].block;
+        strategy
+            .cost_among(self.body, value, |operand| self.uses(operand) == 1 && block(operand) == block(value))
     }
 
     pub fn maybe_undef(&self, value: ValueId) -> bool {

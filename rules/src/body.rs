@@ -230,6 +230,8 @@ pub struct Body {
     pub merges: Vec<(ValueId, ValueId)>,
     /// What its lane ops refer to.
     pub lane_tables: LaneTables,
+    /// How many elements each shape has, from shape 1 on. Empty where [`Type::lanes`] tells.
+    pub shape_sizes: Vec<u64>,
     /// Whether an object may be at the null address, which proofs about memory rule out.
     pub may_access_null: bool,
     /// Whether floats may round, trap or flush otherwise than their definitions say.

@@ -234,9 +234,9 @@ pub struct RuleArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Saturation")]
 pub struct SaturationArgs {
-    /// The cost model; under `size` each instruction counts 1
-    #[arg(long, value_name = "NAME", default_value = "size", value_parser = ["size"])]
-    pub target: String,
+    /// The cost model: size (each instruction counts 1), x86-64, aarch64, riscv64, nvptx, amdgpu, or a file
+    #[arg(long, value_name = "NAME|FILE", default_value = "size")]
+    pub target: PathBuf,
     #[command(flatten)]
     pub extraction: super::extract::ExtractorArgs,
     /// Rounds of rewriting for each function [default: 10]

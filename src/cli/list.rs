@@ -31,10 +31,10 @@ pub struct ListArgs {
 }
 
 pub fn list(args: &ListArgs) -> Outcome<ExitCode> {
-    let set = optimise::load(&args.saturation)?;
+    let set = RuleSet::load(&args.saturation.rules, !args.saturation.rules.no_default_rules, &[])?;
     let (mut rules, proofs) = (set.all(), proving::stored_proofs(&args.saturation.rules.proofs));
     rules.retain(|rule| args.words.iter().all(|word| mentions(&set.library, rule, word)));
-    let counts = args.on.as_ref().map(|path| firings(&set, args, path)).transpose()?;
+    let counts = args.on.as_ref().map(|path| firings(args, path)).transpose()?;
     let count = |rule: &Rule| counts.as_ref().map(|counts| counts.get(&identity(rule)).copied().unwrap_or(0));
     rules.retain(|rule| count(rule) != Some(0));
     rules.sort_by_key(|rule| Reverse(count(rule)));
@@ -65,14 +65,15 @@ fn mentions(library: &Library, rule: &Rule, word: &str) -> bool {
 }
 
 /// A user's rule may have the name of a built-in one.
-fn identity(rule: &Rule) -> *const Rule {
-    rule
+fn identity(rule: &Rule) -> (String, String) {
+    (rule.name().to_owned(), rule.place())
 }
 
 /// How often each rule that fired added to a graph or rewrote in place.
-fn firings(set: &RuleSet, args: &ListArgs, path: &std::path::Path) -> Outcome<BTreeMap<*const Rule, usize>> {
+fn firings(args: &ListArgs, path: &std::path::Path) -> Outcome<BTreeMap<(String, String), usize>> {
+    let setup = optimise::load(&args.saturation)?;
     let (optimiser, (mut program, _)) =
-        (Optimiser::new(set, &args.saturation)?, Program::read(context(), path)?);
+        (Optimiser::new(&setup, &args.saturation)?, Program::read(context(), path)?);
     let fired = optimiser.run(&mut program)?.applications;
     Ok(fired.into_iter().map(|(number, count)| (identity(optimiser.rules[number].rule()), count)).collect())
 }

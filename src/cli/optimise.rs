@@ -1,6 +1,9 @@
 //! Saturates a program with the rules that the options ask for, once they are proved.
 
-use egret_egraph::{Engine, Limits, Questions, Stats};
+use std::path::Path;
+
+use egret_egraph::{Engine, Limits, Questions, Stats, Target};
+use egret_ir::Source;
 use egret_rules::{Library, ProofTable, ProvedRule};
 
 use super::args::SaturationArgs;
@@ -8,7 +11,7 @@ use super::failure::{Failure, Outcome, UNKNOWN};
 use super::program::Program;
 use super::rule_set::RuleSet;
 use super::verdicts::Tally;
-use super::{proving, remarks, stats};
+use super::{files, proving, remarks, stats};
 
 /// The rules that may fire, and how.
 #[derive(Clone)]
@@ -18,11 +21,46 @@ pub struct Optimiser<'a> {
     pub rules: Vec<ProvedRule<'a>>,
     first_users: usize,
     pub questions: Questions,
+    target: &'a Target,
     args: &'a SaturationArgs,
 }
 
-pub fn load(args: &SaturationArgs) -> Outcome<RuleSet> {
-    RuleSet::load(&args.rules, !args.rules.no_default_rules, &[])
+/// The cost model that the options name, and the rules that go with it.
+pub struct Setup {
+    set: RuleSet,
+    target: Target,
+}
+
+pub fn load(args: &SaturationArgs) -> Outcome<Setup> {
+    // `size` switches nothing on, and so need not read the optional rules.
+    let has_optional = !args.rules.no_default_rules && args.target != Path::new("size");
+    let (library, optional) = match (has_optional, args.rules.no_default_rules) {
+        (true, _) => {
+            let (library, first) = egret_dialects::library_for_targets();
+            let optional = first..library.rules().len();
+            (library, Some(optional))
+        }
+        (_, true) => (egret_dialects::definitions(), None),
+        _ => (egret_dialects::library(), None),
+    };
+    let mut set = RuleSet::extend(library, &args.rules, &[])?;
+    let target = Target::parse(&target_file(&args.target)?, &set.library, egret_dialects::target)?;
+    if let Some(optional) = optional {
+        set.switch(optional.start, &target.switches(&set.library.rules()[optional])?);
+    }
+    Ok(Setup { set, target })
+}
+
+/// A built-in name comes before a file of that name.
+fn target_file(name: &Path) -> Outcome<Source> {
+    if let Some(source) = name.to_str().and_then(egret_dialects::target) {
+        return Ok(source);
+    }
+    let input = files::read(name).map_err(|failure| {
+        let names = egret_dialects::target_names().collect::<Vec<_>>().join(", ");
+        Failure { message: format!("{}\nThe built-in targets are {names}.", failure.message), ..failure }
+    })?;
+    Ok(Source::from_bytes(&input.name, &input.bytes)?)
 }
 
 pub fn optimise(program: &mut Program, args: &SaturationArgs) -> Outcome<()> {
@@ -30,12 +68,12 @@ pub fn optimise(program: &mut Program, args: &SaturationArgs) -> Outcome<()> {
 }
 
 impl<'a> Optimiser<'a> {
-    pub fn new(set: &'a RuleSet, args: &'a SaturationArgs) -> Outcome<Self> {
+    pub fn new(Setup { set, target }: &'a Setup, args: &'a SaturationArgs) -> Outcome<Self> {
         let mut rules = built_in_rules(set, &egret_dialects::proofs());
         let first_users = rules.len();
         rules.extend(users_rules(set, args)?);
         let questions = remarks::questions(set, &rules, args)?;
-        Ok(Self { library: &set.library, rules, first_users, questions, args })
+        Ok(Self { library: &set.library, rules, first_users, questions, target, args })
     }
 
     /// Optimises, and tells the user what they asked to know.
@@ -57,8 +95,8 @@ impl<'a> Optimiser<'a> {
         let mut limits = Limits::default();
         limits.iterations = self.args.iter_limit.unwrap_or(limits.iterations);
         limits.nodes = self.args.node_limit;
-        let mut engine =
-            self.args.extraction.configure(Engine::new(self.library, &self.rules).with_limits(limits));
+        let engine = Engine::new(self.library, &self.rules).with_costs(self.target);
+        let mut engine = self.args.extraction.configure(engine.with_limits(limits));
         let chooses_rules = self.args.rules.no_default_rules || !self.args.rules.only_rules.is_empty();
         if self.args.no_search || chooses_rules {
             engine = engine.without_search();

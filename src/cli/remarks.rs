@@ -21,7 +21,7 @@ pub fn questions(set: &RuleSet, rules: &[ProvedRule], args: &SaturationArgs) -> 
             (0..rules.len()).filter(|&number| matches(glob, rules[number].rule())).collect();
         if asked.is_empty() {
             return Err(Failure::bad_input(format!(
-                "`{name}` cannot fire: --only-rules or --disable-rules leaves it out"
+                "`{name}` cannot fire: --only-rules, --disable-rules or the target leaves it out"
             )));
         }
         questions.why_not.extend(asked);

@@ -20,8 +20,14 @@ pub struct RuleSet {
 impl RuleSet {
     /// Reads the files of the options, then `more`.
     pub fn load(args: &RuleArgs, with_built_in: bool, more: &[PathBuf]) -> Outcome<Self> {
-        let mut library =
-            if with_built_in { egret_dialects::library() } else { egret_dialects::definitions() };
+        match with_built_in {
+            true => Self::extend(egret_dialects::library_for_targets().0, args, more),
+            false => Self::extend(egret_dialects::definitions(), args, more),
+        }
+    }
+
+    /// The same, on top of these built-in rules.
+    pub fn extend(mut library: Library, args: &RuleArgs, more: &[PathBuf]) -> Outcome<Self> {
         let built_in = library.rules().len();
         load_files(&mut library, &[&args.dialect, &args.rules, more].concat())?;
         let (only, disabled) =
@@ -32,6 +38,14 @@ impl RuleSet {
         };
         let selected = library.rules().iter().map(is_selected).collect();
         Ok(Self { library, built_in, selected })
+    }
+
+    /// Leaves out the rules from the one at `first` on whose switch is off.
+    pub fn switch(&mut self, first: usize, switches: &[bool]) {
+        self.selected[first..]
+            .iter_mut()
+            .zip(switches)
+            .for_each(|(is_selected, is_on)| *is_selected &= is_on);
     }
 
     fn selected(&self, range: std::ops::Range<usize>) -> Vec<&Rule> {

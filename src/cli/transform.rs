@@ -28,8 +28,8 @@ pub fn opt(args: &OptArgs) -> Outcome<ExitCode> {
     refuse_terminal(output, form == OptForm::Bitcode)?;
     let mut status = 0;
     if rounds > 0 {
-        let set = optimise::load(&args.saturation)?;
-        let optimiser = &Optimiser::new(&set, &args.saturation)?;
+        let setup = optimise::load(&args.saturation)?;
+        let optimiser = &Optimiser::new(&setup, &args.saturation)?;
         match args.validate {
             true => status = Checked { optimiser, args, input: &input, rounds }.run(&mut program)?,
             false => (0..rounds).try_for_each(|_| optimiser.run(&mut program).map(drop))?,

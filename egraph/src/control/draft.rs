@@ -173,7 +173,12 @@ impl Draft<'_> {
     }
 
     pub fn cost(&self, value: ValueId) -> f64 {
-        self.strategy.cost_of(&self.body[value])
+        let is_own = |operand| self.uses(operand) == 1 && self.block_of(operand) == self.block_of(value);
+        self.strategy.cost_among(self.body, value, is_own)
+    }
+
+    pub fn phi_cost(&self, ty: Type) -> f64 {
+        self.strategy.cost_of(self.body, &Inst::new(InstKind::Phi, ty, []))
     }
 
     /// Whether the host can make `value`, which is of `op`, anew. It reads some ops that it cannot write.

@@ -74,7 +74,7 @@ impl Draft<'_> {
             _ => None,
         });
         let (open, None) = (open.next(), open.next()) else { return None };
-        let phi_cost = self.strategy.cost(None, self.body[value].ty);
+        let phi_cost = self.phi_cost(self.body[value].ty);
         let gain = saved - phi_cost + if open.is_some() { 0.0 } else { self.cost(value) };
         // At equal cost, the op must come to meet another that only it uses, or the phi may repeat a test.
         let is_promising = match open {

@@ -86,7 +86,7 @@ impl Draft<'_> {
         }
         let top = self.top(block).filter(|_| ty == Scalar::BOOL.into() && repeats(1))?;
         let negated = Inst::new(InstKind::Op(self.ops.xor), ty, [test, self.truth(true)]);
-        (self.strategy.cost_of(&negated) <= self.cost(phi)).then_some(())?;
+        (self.strategy.cost_of(self.body, &negated) <= self.cost(phi)).then_some(())?;
         let negated = self.insert(negated, (block, top), phi);
         self.replace(phi, negated, "phi-repeats-test");
         Some(())

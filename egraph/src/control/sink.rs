@@ -36,8 +36,7 @@ impl Draft<'_> {
         let saved =
             self.cost(phi) + sunk.iter().filter(|&&it| it != first).map(|&it| self.cost(it)).sum::<f64>();
         let ty = self.body[*model.get(position)?].ty;
-        if sunk.len() < 2 || saved <= self.strategy.cost(None, ty) || !model.iter().enumerate().all(is_shared)
-        {
+        if sunk.len() < 2 || saved <= self.phi_cost(ty) || !model.iter().enumerate().all(is_shared) {
             return None;
         }
         let top = self.top(block)?;
@@ -69,7 +68,7 @@ impl Draft<'_> {
         let is_alike = |(&store, &value)| self.operand(store, 1) == address && self.body[value].ty == ty;
         let needs_phi = values.iter().any(|&value| value != values[0] || !self.is_above(value, block));
         let saved: f64 = stores[1..].iter().map(|&store| self.cost(store)).sum();
-        let pays = !needs_phi || saved > self.strategy.cost(None, ty);
+        let pays = !needs_phi || saved > self.phi_cost(ty);
         (pays && stores.iter().zip(&values).all(is_alike) && self.is_above(address, block)).then_some(())?;
         let (top, mut store) = (self.top(block)?, self.merged(&stores));
         store.operands.extend([self.phi(block, values, stores[0]), address]);

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::instance::Instance;
 use super::planner;
+use crate::cost::describe;
 use crate::edit::Strategy;
 use crate::program::Program;
 
@@ -118,8 +119,16 @@ impl Plan {
             is_served.then_some(())?;
         }
         let saved = gone.iter().filter(|&&it| program.is_here(it) && body[it].kind != InstKind::Return);
-        let spent: f64 = self.new.iter().map(|it| strategy.cost_of(&it.inst)).sum();
-        Some(saved.map(|&it| strategy.cost_of(&body[it])).sum::<f64>() - spent)
+        let describe = |operand: Operand| match operand {
+            Operand::Existing(value) => describe(&body[value]),
+            Operand::Literal(kind, ty) => describe(&Inst::new(kind, ty, [])),
+            Operand::Planned(number) => describe(&self.new[number].inst),
+            Operand::Vector(number) => describe(&self.vectors[number]),
+        };
+        let sketch =
+            |it: &Planned| strategy.sketch(it.inst.kind, it.inst.ty, it.operands.iter().copied(), describe);
+        let spent: f64 = self.new.iter().map(|it| strategy.cost(&sketch(it))).sum();
+        Some(saved.map(|&it| program.cost(strategy, it)).sum::<f64>() - spent)
     }
 
     /// Returns the instructions that the right side consists of.

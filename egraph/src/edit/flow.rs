@@ -9,6 +9,9 @@ use super::loops::Loops;
 /// Sweeps over the blocks before the memory analysis gives up; loops nest far less deeply.
 const MAX_SWEEPS: usize = 32;
 
+/// Loops that nest more deeply than this are not counted.
+const MAX_LOOP_DEPTH: usize = 16;
+
 /// Names the state of memory: by the write that made it, or the block where several states meet.
 /// If one load dominates another with the same version, nothing writes between them.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -43,6 +46,11 @@ impl Flow {
             let on_exit = last_write(body, parent).unwrap_or(self.memory_on_entry[parent as usize]);
             on_exit == self.memory_on_entry[block as usize]
         })
+    }
+
+    /// How many loops `block` is in.
+    pub(super) fn loop_depth(&self, block: u32) -> u32 {
+        self.loops.around(block).take(MAX_LOOP_DEPTH).count() as u32
     }
 
     /// Whether `block` is in a loop that `other` is not in.

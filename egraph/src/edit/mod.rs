@@ -5,14 +5,18 @@
 
 mod editor;
 mod flow;
+mod ledger;
 mod loops;
 mod numbering;
+mod outlay;
 mod placement;
 mod plan;
+mod weigh;
 mod window;
 mod witness;
 
 pub(crate) use editor::{Editor, remove_dead};
 pub(crate) use flow::Flow;
+pub(crate) use ledger::function_cost;
 pub(crate) use numbering::number_values;
 pub(crate) use placement::{Saturated, Strategy, place};

@@ -1,14 +1,15 @@
 //! Walks a function after saturation, and replaces each instruction whose class has a better term.
 
 use egg::Id;
-use egret_rules::{Flags, Inst, InstKind, Library, OpId, Type, ValueId};
+use egret_rules::{Flags, InstKind, Library, ValueId};
 use smallvec::SmallVec;
 
 use super::editor::{Editor, Place};
+use super::ledger::Ledger;
 use super::numbering::{Merging, Numbering};
 use super::plan::Plan;
 use super::window::Builder;
-use crate::cost::{CostModel, CostQuery, Host};
+use crate::cost::{CostModel, Host, Objective};
 use crate::explain::Journal;
 use crate::extract::Chooser;
 use crate::graph::Graph;
@@ -22,18 +23,12 @@ const MAX_HOLDERS: usize = 4;
 pub(crate) struct Strategy<'a> {
     pub library: &'a Library,
     pub costs: &'a dyn CostModel,
+    /// That of `costs`.
+    pub objective: Objective,
+    /// The function's [`egret_rules::Body::shape_sizes`].
+    pub shape_sizes: &'a [u64],
     pub extractor: Chooser<'a>,
     pub host: &'a dyn Host,
-}
-
-impl Strategy<'_> {
-    pub fn cost(&self, op: Option<OpId>, ty: Type) -> f64 {
-        self.costs.cost(CostQuery { op: op.map(|op| self.library.op(op)), ty })
-    }
-
-    pub fn cost_of(&self, inst: &Inst) -> f64 {
-        self.cost(if let InstKind::Op(op) = inst.kind { Some(op) } else { None }, inst.ty)
-    }
 }
 
 /// For each class, values of the function that refine it once they have only the given flags.
@@ -70,7 +65,8 @@ pub(crate) fn place(
 ) -> bool {
     let Saturated { graph, classes, offers } = saturated;
     let holders = Holders(vec![SmallVec::new(); graph.size()]);
-    let mut placer = Placer { graph, classes, offers, strategy, holders, journal, found_more: false };
+    let ledger = (strategy.objective != Objective::Count).then(|| Ledger::new(editor, strategy));
+    let mut placer = Placer { graph, classes, offers, strategy, holders, ledger, journal, found_more: false };
     let mut numbering = Numbering::new(strategy.library, Merging::AnyFlags, editor.body.insts.len());
     numbering.walk(editor, |numbering, editor, value| placer.visit(numbering, editor, value));
     placer.found_more
@@ -82,11 +78,18 @@ pub(super) struct Placer<'a> {
     pub offers: &'a [(usize, Id, Id)],
     pub strategy: Strategy<'a>,
     pub holders: Holders,
+    /// `None` where instructions are only counted.
+    pub ledger: Option<Ledger>,
     journal: Option<&'a mut Journal>,
     found_more: bool,
 }
 
-impl Placer<'_> {
+impl<'a> Placer<'a> {
+    pub fn builder<'b>(&'b self, editor: &'b Editor, place: Place) -> Builder<'b, 'a> {
+        let Self { graph, strategy, ref holders, ref ledger, .. } = *self;
+        Builder { editor, graph, holders, strategy, ledger: ledger.as_ref(), place }
+    }
+
     pub fn node_of(&self, value: ValueId) -> Option<Id> {
         *self.classes.get(value.index())?
     }
@@ -97,6 +100,7 @@ impl Placer<'_> {
 
     fn visit(&mut self, numbering: &mut Numbering, editor: &mut Editor, value: ValueId) {
         let (Some(place), class) = (editor.place(value), self.class_of(value)) else { return };
+        self.ledger.iter_mut().for_each(|ledger| ledger.update(editor, self.strategy, value));
         let is_op = matches!(editor.body[value].kind, InstKind::Op(_));
         // A literal or an operand beats even a repeated instruction.
         let collapses = class.is_some_and(|class| self.graph.class(class).shortcut.is_some());
@@ -139,7 +143,7 @@ impl Placer<'_> {
         value: ValueId,
         place: Place,
     ) -> bool {
-        let (graph, strategy) = (self.graph, self.strategy);
+        let (graph, strategy, ledger) = (self.graph, self.strategy, self.ledger.as_ref());
         let Some(class) = self.class_of(value).filter(|_| editor.uses(value) > 0) else { return false };
         if editor.body[value].kind == InstKind::Phi {
             return self.fold_phi(editor, value, class);
@@ -151,19 +155,22 @@ impl Placer<'_> {
         if is_alone && graph.class(class).edges.is_empty() && self.holders.of(class).next().is_none() {
             return false;
         }
-        let window = Builder { editor, graph, holders: &self.holders, strategy, place }.build(value, class);
+        let window = self.builder(editor, place).build(value, class);
         let Some(nodes) = strategy.extractor.choose(&window.problem) else {
             return false;
         };
         let plan = Plan::new(editor, numbering, strategy, &window, &nodes)
-            .filter(|plan| plan.pays(editor, strategy, &window));
+            .filter(|plan| plan.pays(editor, strategy, ledger, &window));
         if let Some(journal) = self.journal.take() {
-            let winner = plan.as_ref().map(|plan| plan.costs(editor, strategy, &window)[1]);
+            let winner = plan.as_ref().map(|plan| plan.costs(editor, strategy, ledger, &window)[1]);
             self.weigh_offers(journal, (editor, numbering), value, winner);
             journal.pending.extend(plan.is_some().then(|| (value, self.reasons(&window, &nodes))));
             self.journal = Some(journal);
         }
-        plan.map(|plan| plan.commit(editor, numbering)).is_some()
+        let Some(plan) = plan else { return false };
+        let made = plan.commit(editor, numbering);
+        self.ledger.iter_mut().for_each(|ledger| ledger.enter(editor, strategy, value, &made));
+        true
     }
 
     /// No instruction can go before a phi, so only a literal replaces one.

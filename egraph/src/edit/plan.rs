@@ -1,4 +1,4 @@
-//! Turns an extractor's answer into instructions with places, and decides whether to make them.
+//! Turns an extractor's answer into instructions with places, and makes them.
 //!
 //! A new instruction goes right before the one it replaces, or above the loops in which its
 //! operands do not change. One that may trap never moves up: it is safe only because the replaced
@@ -13,31 +13,28 @@ use super::placement::Strategy;
 use super::window::{Action, Window};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Operand {
+pub(super) enum Operand {
     Existing(ValueId),
     /// The position in [`Plan::steps`].
     Planned(usize),
 }
 
-struct Step {
-    op: OpId,
-    flags: Flags,
-    ty: Type,
-    operands: SmallVec<[Operand; 3]>,
-    place: Place,
+pub(super) struct Step {
+    pub op: OpId,
+    pub flags: Flags,
+    pub ty: Type,
+    pub operands: SmallVec<[Operand; 3]>,
+    pub place: Place,
 }
 
 pub(super) struct Plan {
-    root: ValueId,
-    place: Place,
-    steps: Vec<Step>,
+    pub root: ValueId,
+    pub place: Place,
+    pub steps: Vec<Step>,
     /// Existing instructions that must lose all flags but these.
-    weakened: Vec<(ValueId, Flags)>,
-    result: Operand,
+    pub weakened: Vec<(ValueId, Flags)>,
+    pub result: Operand,
 }
-
-/// A cost, and the block that it is paid in.
-type Outlay = (f64, u32);
 
 impl Plan {
     /// `nodes` are the chosen ones, children first.
@@ -124,76 +121,8 @@ impl Plan {
         best
     }
 
-    /// Whether the function gets cheaper, or stays as cheap and keeps its flags and what directed
-    /// rules made; and no loop around the root gets dearer.
-    pub fn pays(&self, editor: &Editor, strategy: Strategy, window: &Window) -> bool {
-        let needed = self.needed_instructions(editor, window);
-        let [before, after] = self.outlays(editor, strategy, window, &needed);
-        let saving = |is_in: &dyn Fn(u32) -> bool| {
-            let total =
-                |outlays: &[Outlay]| outlays.iter().filter(|it| is_in(it.1)).map(|it| it.0).sum::<f64>();
-            total(&before) - total(&after)
-        };
-        let flow = editor.flow;
-        if flow
-            .loops
-            .around(self.place.block)
-            .any(|header| saving(&|block| flow.loops.contains(header, block)) < 0.0)
-        {
-            return false;
-        }
-        let flags_of =
-            |values: &[ValueId]| values.iter().map(|&it| editor.body[it].flags.count_ones()).sum::<u32>();
-        let cleared: u32 =
-            self.weakened.iter().map(|&(it, kept)| (editor.body[it].flags & !kept).count_ones()).sum();
-        let new_flags: u32 = self.steps.iter().map(|step| step.flags.count_ones()).sum();
-        let saved = saving(&|_| true);
-        let undoes = |value: &ValueId| editor.body[*value].is_directed && !needed.contains(value);
-        saved > 0.0
-            || saved == 0.0
-                && !window.cone.iter().any(undoes)
-                && flags_of(&needed) + new_flags >= flags_of(&window.cone) + cleared
-    }
-
-    /// What the instructions that would die with the root cost, and what the plan does.
-    pub fn costs(&self, editor: &Editor, strategy: Strategy, window: &Window) -> [f64; 2] {
-        let outlays = self.outlays(editor, strategy, window, &self.needed_instructions(editor, window));
-        outlays.map(|all| all.iter().fold(0.0, |total, outlay| total + outlay.0))
-    }
-
-    fn outlays(
-        &self,
-        editor: &Editor,
-        strategy: Strategy,
-        window: &Window,
-        needed: &[ValueId],
-    ) -> [SmallVec<[Outlay; 8]>; 2] {
-        let outlay =
-            |&value: &ValueId| Some((strategy.cost_of(&editor.body[value]), editor.place(value)?.block));
-        let created = self.steps.iter().map(|step| (strategy.cost(Some(step.op), step.ty), step.place.block));
-        [
-            window.cone.iter().filter_map(outlay).collect(),
-            needed.iter().filter_map(outlay).chain(created).collect(),
-        ]
-    }
-
-    /// The existing instructions that the plan keeps alive, or brings back.
-    fn needed_instructions(&self, editor: &Editor, window: &Window) -> SmallVec<[ValueId; 8]> {
-        let operands = self.steps.iter().flat_map(|step| &step.operands).chain([&self.result]);
-        let mut pending: Vec<ValueId> = operands
-            .filter_map(|it| if let Operand::Existing(value) = it { Some(*value) } else { None })
-            .collect();
-        let mut needed = SmallVec::new();
-        while let Some(value) = pending.pop() {
-            if !window.is_free(editor, value) && !needed.contains(&value) {
-                needed.push(value);
-                pending.extend(editor.body.operands(value));
-            }
-        }
-        needed
-    }
-
-    pub fn commit(self, editor: &mut Editor, numbering: &mut Numbering) {
+    /// Returns the new instructions, operands first.
+    pub fn commit(self, editor: &mut Editor, numbering: &mut Numbering) -> Vec<ValueId> {
         self.weakened.iter().for_each(|&(value, flags)| editor.keep_only_flags(value, flags));
         let mut made: Vec<ValueId> = Vec::new();
         let value_of = |operand: Operand, made: &[ValueId]| match operand {
@@ -213,5 +142,6 @@ impl Plan {
             made.push(value);
         }
         editor.replace(self.root, value_of(self.result, &made));
+        made
     }
 }

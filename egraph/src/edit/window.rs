@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::editor::{Editor, Place};
+use super::ledger::{Ledger, cost_in_place};
 use super::placement::{Holders, Strategy};
 use crate::graph::Graph;
 use crate::node::{Head, Node};
@@ -21,6 +22,9 @@ const MAX_CONE: usize = 32;
 
 /// Once a problem has this many nodes, further classes offer only the values that exist.
 const MAX_NODES: usize = 192;
+
+/// An op is offered fused with at most this many nodes of each operand's class.
+const MAX_FUSIONS: usize = 2;
 
 /// Ties go to the term that reaches further up, since that may leave a shared value unused…
 const PER_DEPTH: f64 = 1.0 / (1u64 << 26) as f64;
@@ -47,6 +51,17 @@ pub(super) enum Action {
 pub(super) enum Subject {
     Class(Id),
     Value(ValueId),
+    /// The node at this position of a class, for a user that fuses with it.
+    Node(Id, usize),
+}
+
+impl Subject {
+    pub fn class(self) -> Option<Id> {
+        match self {
+            Self::Class(class) | Self::Node(class, _) => Some(class),
+            Self::Value(_) => None,
+        }
+    }
 }
 
 pub(super) struct Window<'a> {
@@ -72,12 +87,15 @@ pub(super) struct Builder<'a, 'g> {
     pub graph: &'g Graph<'g>,
     pub holders: &'a Holders,
     pub strategy: Strategy<'a>,
+    pub ledger: Option<&'a Ledger>,
     pub place: Place,
 }
 
 struct Draft<'a> {
     window: Window<'a>,
     numbers: FxHashMap<Subject, u32>,
+    /// The nodes that stand for an instruction, with its cost free of tie-breaking. Only a ledger needs them.
+    prices: Vec<(u32, f64)>,
 }
 
 impl Draft<'_> {
@@ -114,10 +132,11 @@ impl<'g> Builder<'_, 'g> {
     }
 
     fn begin(&self, root: ValueId, class: Id) -> Draft<'g> {
-        let (problem, actions, subjects, numbers) = Default::default();
+        let (problem, actions, subjects, numbers, prices) = Default::default();
         let mut draft = Draft {
             window: Window { graph: self.graph, problem, actions, subjects, cone: self.cone(root) },
             numbers,
+            prices,
         };
         let top = draft.number(Subject::Class(self.graph.find(class)));
         draft.window.problem.add_root(top);
@@ -130,8 +149,12 @@ impl<'g> Builder<'_, 'g> {
             match subject {
                 Subject::Class(class) => self.open_class(&mut draft, number, class),
                 Subject::Value(value) => self.open_value(&mut draft, number, value),
+                Subject::Node(class, at) => self.offer_node(&mut draft, number, &self.graph.nodes(class)[at]),
             }
             number += 1;
+        }
+        if let Some(ledger) = self.ledger {
+            self.weigh(ledger, &mut draft.window, &draft.prices);
         }
         draft.window
     }
@@ -163,7 +186,8 @@ impl<'g> Builder<'_, 'g> {
                 [],
             );
         } else if draft.window.problem.node_count() < 2 * MAX_NODES || draft.window.cone.contains(&value) {
-            let cost = self.strategy.cost_of(&self.editor.body[value]);
+            let cost = cost_in_place(self.editor, self.strategy, value);
+            self.note_price(draft, cost);
             draft.offer(
                 number,
                 Action::Reuse(value),
@@ -214,12 +238,34 @@ impl<'g> Builder<'_, 'g> {
         let (graph, Head::Op(op, flags, None)) = (self.graph, node.head) else { return };
         let scalars: SmallVec<[Scalar; 4]> =
             node.children.iter().map(|&it| graph.class(it).ty.scalar).collect();
-        if let Some(supported) = self.strategy.host.supported_flags(op, &scalars, node.ty) {
-            let flags = flags & supported;
-            let cost =
-                self.strategy.cost(Some(op), node.ty) + PER_NEW - PER_FLAG * f64::from(flags.count_ones());
-            let children = node.children.iter().map(|&child| Subject::Class(graph.find(child)));
+        let Some(supported) = self.strategy.host.supported_flags(op, &scalars, node.ty) else { return };
+        let (flags, sketch) = (flags & supported, self.strategy.sketch_of_node(graph, op, node));
+        let mut offer = |cost: f64, fused: Option<(usize, Subject)>| {
+            let children = node.children.iter().enumerate().map(|(position, &child)| match fused {
+                Some((at, source)) if at == position => source,
+                _ => Subject::Class(graph.find(child)),
+            });
+            self.note_price(draft, cost);
+            let cost = cost + PER_NEW - PER_FLAG * f64::from(flags.count_ones());
             draft.offer(number, Action::Create(op, flags, node.ty), cost, children);
+        };
+        let alone = self.strategy.cost(&sketch);
+        offer(alone, None);
+        for (position, &child) in node.children.iter().enumerate().take_while(|_| self.ledger.is_some()) {
+            let class = graph.find(child);
+            let fusions = graph.nodes(class).iter().enumerate().filter_map(|(at, source)| {
+                let Head::Op(op, _, None) = source.head else { return None };
+                let source = |it| (it == position).then(|| self.strategy.sketch_of_node(graph, op, source));
+                Some((at, self.strategy.fused_cost(&sketch, source))).filter(|&(_, cost)| cost < alone)
+            });
+            fusions
+                .take(MAX_FUSIONS)
+                .for_each(|(at, cost)| offer(cost, Some((position, Subject::Node(class, at)))));
         }
+    }
+
+    /// Gives the next node of the problem this price.
+    fn note_price(&self, draft: &mut Draft, price: f64) {
+        draft.prices.extend(self.ledger.map(|_| (draft.window.problem.node_count() as u32, price)));
     }
 }

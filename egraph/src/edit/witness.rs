@@ -7,7 +7,8 @@ use super::editor::Editor;
 use super::numbering::Numbering;
 use super::placement::Placer;
 use super::plan::Plan;
-use super::window::{Action, Builder, Subject, Window};
+use super::window::{Action, Subject, Window};
+use crate::cost::Objective;
 use crate::explain::{Journal, Reason, Stage};
 use crate::node::Head;
 
@@ -23,7 +24,7 @@ impl Placer<'_> {
         starts[problem.roots()[0] as usize] = Some(root);
         for &node in nodes.iter().rev() {
             let (number, children) = (problem.class_of(node) as usize, problem.children(node));
-            let (Some(from), Subject::Class(class)) = (starts[number], window.subjects[number]) else {
+            let (Some(from), Some(class)) = (starts[number], window.subjects[number].class()) else {
                 continue;
             };
             let subject = |child: u32| window.subjects[child as usize];
@@ -43,7 +44,7 @@ impl Placer<'_> {
                             .children
                             .iter()
                             .copied()
-                            .find(|&it| Subject::Class(graph.find(it)) == subject(child))
+                            .find(|&it| Some(graph.find(it)) == subject(child).class())
                     };
                     let is_chosen = |id| {
                         matches!(graph.original(id).head, Head::Op(found, ..) if found == op)
@@ -76,12 +77,13 @@ impl Placer<'_> {
             return;
         };
         for &(rule, _, offered) in self.offers.iter().filter(|offer| offer.1 == class) {
-            let builder = Builder { editor, graph: self.graph, holders: &self.holders, strategy, place };
-            let window = builder.build_other(root, offered);
+            let window = self.builder(editor, place).build_other(root, offered);
             let nodes = strategy.extractor.choose(&window.problem);
             let plan = nodes.and_then(|nodes| Plan::new(editor, numbering, strategy, &window, &nodes));
             let name = crate::explain::name_of(editor.body, root);
-            let Some([old, new]) = plan.map(|plan| plan.costs(editor, strategy, &window)) else {
+            let Some([old, new]) =
+                plan.map(|plan| plan.costs(editor, strategy, self.ledger.as_ref(), &window))
+            else {
                 let text = || {
                     format!(
                         "it matches at {name}, but its right side has no form in this IR, or needs a later value"
@@ -94,7 +96,9 @@ impl Placer<'_> {
                 let verdict = match winner {
                     Some(other) => format!("another term that costs {other:.3}"),
                     None if new < old => {
-                        format!("what is there, which costs {old:.3} but less inside a loop")
+                        let is_timed = strategy.objective == Objective::CriticalPath;
+                        let or_sooner = if is_timed { ", or is ready sooner" } else { "" };
+                        format!("what is there, which costs {old:.3} but less inside a loop{or_sooner}")
                     }
                     None => format!("what is there, which costs {old:.3}"),
                 };

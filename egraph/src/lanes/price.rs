@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::draft::{Choice, Drafter, Term};
+use crate::cost::describe;
 
 /// At most this many instructions are counted as dying with the root.
 const MAX_CONE: usize = 160;
@@ -71,8 +72,8 @@ impl Drafter<'_> {
         let Some(needed) = self.needs(term) else { return f64::INFINITY };
         let (mut price, mut taken) = (0.0, Vec::<Choice>::new());
         for &part in &needed {
-            let kind = match part {
-                Term::Old(value) => self.inst(value).kind,
+            let cost = match part {
+                Term::Old(value) => self.program.cost(self.strategy, value),
                 Term::New(number) => {
                     let draft = &self.drafts[number as usize];
                     for &(value, lane) in &draft.choices {
@@ -86,11 +87,15 @@ impl Drafter<'_> {
                         }
                         taken.push((value, lane));
                     }
-                    draft.kind
+                    let describe = |term| match term {
+                        Term::Old(value) => describe(self.inst(value)),
+                        Term::New(_) => (self.ty(term), None),
+                    };
+                    let operands = draft.operands.iter().copied();
+                    self.strategy.cost(&self.strategy.sketch(draft.kind, draft.ty, operands, describe))
                 }
             };
-            let (op, ty) = (if let InstKind::Op(op) = kind { Some(op) } else { None }, self.ty(part));
-            price += self.strategy.cost(op, ty) + if ty.shape == 0 { 0.0 } else { PER_VECTOR };
+            price += cost + if self.ty(part).shape == 0 { 0.0 } else { PER_VECTOR };
         }
         price
     }

@@ -158,7 +158,7 @@ impl<'a, 'd> Walk<'a, 'd> {
     fn load(&mut self, load: ValueId) {
         let (pointer, ty) = (self.draft.operand(load, 0), self.draft.body[load].ty);
         let span = self.typed_span(pointer, ty);
-        let is_dearer = |it: &Content| matches!(it, Content::Cast(cast) if self.draft.strategy.cost_of(cast) > self.draft.cost(load));
+        let is_dearer = |it: &Content| matches!(it, Content::Cast(cast) if self.draft.strategy.cost_of(self.draft.body, cast) > self.draft.cost(load));
         if let Some(content) = self.content(pointer, ty).filter(|it| !is_dearer(it)) {
             let value = self.value_of(content, load);
             self.draft.replace(load, value, "load-of-known-value");

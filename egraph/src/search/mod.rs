@@ -144,6 +144,10 @@ fn apply(program: &mut Program, strategy: Strategy, window: &Window, recipe: &Re
     let type_of = |part: &Part| Type { scalar: Scalar::Int(part.width.into()), shape: lanes };
     let part =
         |number: usize| shape.parts.get(number).unwrap_or_else(|| &recipe.parts[number - shape.parts.len()]);
+    let describe = |number: usize| match part(number) {
+        part @ &Part { form: Form::Constant(bits), .. } => (type_of(part), Some(bits.into())),
+        part => (type_of(part), None),
+    };
     let (mut spent, mut kept) = (0.0, shape.kept_by(recipe.result));
     for new in &recipe.parts {
         if let Form::Op(op, flags, operands) = &new.form {
@@ -152,12 +156,13 @@ fn apply(program: &mut Program, strategy: Strategy, window: &Window, recipe: &Re
                 .host
                 .supported_flags(*op, &scalars, type_of(new))
                 .filter(|supported| flags & !supported == 0)?;
-            spent += strategy.cost(Some(*op), type_of(new));
+            let numbers = operands.iter().map(|&it| usize::from(it));
+            spent += strategy.cost(&strategy.sketch(InstKind::Op(*op), type_of(new), numbers, describe));
             kept = operands.iter().fold(kept, |kept, &operand| kept | shape.kept_by(operand.into()));
         }
     }
     let gone = (0..shape.parts.len()).filter(|number| (shape.dying & !kept) >> number & 1 == 1);
-    if gone.map(|number| strategy.cost_of(&program.body[window.values[number]])).sum::<f64>() <= spent {
+    if gone.map(|number| program.cost(strategy, window.values[number])).sum::<f64>() <= spent {
         return None;
     }
     let (mut values, mut made, position) = (window.values.clone(), Vec::new(), program.read().len() - 1);

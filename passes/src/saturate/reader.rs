@@ -50,6 +50,7 @@ pub(super) fn read(function: Op, engine: &Engine, spellings: &Spellings) -> (Bod
     for (value, op) in std::mem::take(&mut reader.pending) {
         reader.fill(value, op);
     }
+    reader.body.shape_sizes = reader.origins.types.shape_sizes();
     (reader.body, reader.origins)
 }
 

@@ -46,6 +46,15 @@ impl Types {
         }
     }
 
+    /// The elements of each shape, in the order of their numbers.
+    pub fn shape_sizes(&self) -> Vec<u64> {
+        let size = |ty: &IrType| match ty {
+            IrType::Vector(shaped) | IrType::Tensor(shaped) => shaped.count().unwrap_or(1),
+            _ => 1,
+        };
+        self.numbered.iter().map(size).collect()
+    }
+
     fn number(&mut self, ty: &IrType) -> u32 {
         *self.numbers.entry(ty.clone()).or_insert_with(|| {
             self.numbered.push(ty.clone());

@@ -4,6 +4,7 @@
 //! into products, its logarithm undoes it, and roots multiply where their operands are not negative.
 //! Real numbers have no NaN and one zero, so the flags must also excuse what is lost with those.
 
+mod contraction;
 mod polynomial;
 
 use std::collections::BTreeSet;
@@ -14,6 +15,7 @@ use egret_rules::{
 };
 
 use crate::inquiry::Verdict;
+use contraction::is_contraction;
 use polynomial::{Atom, Polynomial, Product};
 
 /// Each exponential, and the logarithm that undoes it.
@@ -50,6 +52,9 @@ fn check(library: &Library, rule: &Rule) -> Result<(), &'static str> {
     };
     if rule.right().any(&|term| matches!(&term.kind, TermKind::Op { flags, .. } if !flags.is_empty())) {
         return Err("over the reals a right side names no flags; it gets those of the left");
+    }
+    if everywhere("contract") && is_contraction(library, rule) {
+        return Ok(());
     }
     if !everywhere("reassoc") && !(everywhere("arcp") && is_reciprocal(library, rule)) {
         return Err("it needs `reassoc` on each op of the left side");
