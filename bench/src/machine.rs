@@ -30,7 +30,7 @@ pub struct Simulation {
 impl Machine {
     /// The built-in targets but `size`.
     pub const ALL: [Self; 5] = [
-        Self::new("x86-64", "x86_64-linux-gnu", "-mcpu=x86-64-v3", Some("znver3"), 256),
+        Self::new("x86-64", "x86_64-linux-gnu", "-mcpu=x86-64", Some("znver3"), 128),
         Self::new("aarch64", "aarch64-linux-gnu", "-mcpu=generic", Some("neoverse-n1"), 128),
         Self::new("riscv64", "riscv64-linux-gnu", "-mattr=+m,+a,+f,+d,+c", Some("sifive-p550"), 0),
         Self::new("amdgpu", "amdgcn-amd-amdhsa", "-mcpu=gfx942", Some("gfx942"), 0),
@@ -54,7 +54,7 @@ impl Machine {
             let mnemonic = line.split([' ', '\t', ';']).nth(1).unwrap_or_default();
             line.starts_with('\t')
                 && mnemonic.starts_with(|first: char| first.is_ascii_lowercase() || first == '@')
-                && !["ret", "retq", "vzeroupper", "s_setpc_b64", "s_waitcnt"].contains(&mnemonic)
+                && !["ret", "retq", "s_setpc_b64", "s_waitcnt"].contains(&mnemonic)
         };
         let instructions = |function: &str| {
             function.lines().filter(is_instruction).map(|line| line.trim().replace('\t', " ")).collect()

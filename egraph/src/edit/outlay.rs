@@ -53,7 +53,9 @@ impl Plan {
         let saved = saving(&|_| true);
         let undoes = |value: &ValueId| editor.body[*value].is_directed && !needed.contains(value);
         saved > 0.0
+            // On a machine, reaching further up at equal cost mostly keeps a register busy for longer.
             || saved == 0.0
+                && ledger.is_none()
                 && !window.cone.iter().any(undoes)
                 && flags_of(&needed) + new_flags >= flags_of(&window.cone) + cleared
     }

@@ -23,6 +23,9 @@ const MAX_CONE: usize = 32;
 /// Once a problem has this many nodes, further classes offer only the values that exist.
 const MAX_NODES: usize = 192;
 
+/// The same where a term may grow. An expanded remainder is ten ops deep.
+const MAX_NODES_FOR_TARGETS: usize = 640;
+
 /// An op is offered fused with at most this many nodes of each operand's class.
 const MAX_FUSIONS: usize = 2;
 
@@ -131,6 +134,10 @@ impl<'g> Builder<'_, 'g> {
         self.finish(draft, 1)
     }
 
+    fn max_nodes(&self) -> usize {
+        if self.ledger.is_some() { MAX_NODES_FOR_TARGETS } else { MAX_NODES }
+    }
+
     fn begin(&self, root: ValueId, class: Id) -> Draft<'g> {
         let (problem, actions, subjects, numbers, prices) = Default::default();
         let mut draft = Draft {
@@ -185,7 +192,9 @@ impl<'g> Builder<'_, 'g> {
                 PER_DEPTH * f64::from(self.editor.depth(value).saturating_sub(1)),
                 [],
             );
-        } else if draft.window.problem.node_count() < 2 * MAX_NODES || draft.window.cone.contains(&value) {
+        } else if draft.window.problem.node_count() < 2 * self.max_nodes()
+            || draft.window.cone.contains(&value)
+        {
             let cost = cost_in_place(self.editor, self.strategy, value);
             self.note_price(draft, cost);
             draft.offer(
@@ -227,7 +236,7 @@ impl<'g> Builder<'_, 'g> {
         if class.shortcut.is_some() {
             forward(draft, graph.simplest(id));
         }
-        if has_free_value || draft.window.problem.node_count() >= MAX_NODES {
+        if has_free_value || draft.window.problem.node_count() >= self.max_nodes() {
             return;
         }
         class.edges.iter().for_each(|&to| forward(draft, to));

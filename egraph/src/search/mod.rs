@@ -25,6 +25,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use egret_rules::{Body, Inst, InstKind, Library, Scalar, Type};
 use rustc_hash::FxHashMap;
 
+use crate::cost::Objective;
 use crate::edit::{Flow, Strategy, remove_dead};
 use crate::explain::name_of;
 use crate::program::Program;
@@ -148,8 +149,17 @@ fn apply(program: &mut Program, strategy: Strategy, window: &Window, recipe: &Re
         part @ &Part { form: Form::Constant(bits), .. } => (type_of(part), Some(bits.into())),
         part => (type_of(part), None),
     };
+    // When each part is ready, counted from the window's leaves.
+    let mut ready: Vec<f64> = Vec::new();
+    let start = |ready: &[f64], part: &Part| part.operands().map(|it| ready[it]).fold(0.0, f64::max);
+    let is_timed = strategy.objective == Objective::CriticalPath;
+    for (old, &value) in shape.parts.iter().zip(&window.values).take_while(|_| is_timed) {
+        let is_op = matches!(old.form, Form::Op(..));
+        ready.push(if is_op { start(&ready, old) + program.cost(strategy, value) } else { 0.0 });
+    }
     let (mut spent, mut kept) = (0.0, shape.kept_by(recipe.result));
     for new in &recipe.parts {
+        let spent_before = spent;
         if let Form::Op(op, flags, operands) = &new.form {
             let scalars: Vec<Scalar> = operands.iter().map(|&it| type_of(part(it.into())).scalar).collect();
             strategy
@@ -160,6 +170,12 @@ fn apply(program: &mut Program, strategy: Strategy, window: &Window, recipe: &Re
             spent += strategy.cost(&strategy.sketch(InstKind::Op(*op), type_of(new), numbers, describe));
             kept = operands.iter().fold(kept, |kept, &operand| kept | shape.kept_by(operand.into()));
         }
+        if is_timed {
+            ready.push(start(&ready, new) + (spent - spent_before));
+        }
+    }
+    if is_timed && ready[recipe.result] > ready[shape.root] {
+        return None;
     }
     let gone = (0..shape.parts.len()).filter(|number| (shape.dying & !kept) >> number & 1 == 1);
     if gone.map(|number| program.cost(strategy, window.values[number])).sum::<f64>() <= spent {

@@ -83,7 +83,7 @@ fn is_copy(line: &str) -> bool {
     let is_register =
         |word: &str| word.starts_with(['%', 'x', 'w', 'v', 'a', 'f']) && !word.contains(['[', '(']);
     let moves =
-        ["movl", "movq", "vmovaps", "vmovapd", "vmovdqa", "mov", "mv", "fmv.s", "fmv.d", "v_mov_b32_e32"];
+        ["movl", "movq", "movaps", "movapd", "movdqa", "mov", "mv", "fmv.s", "fmv.d", "v_mov_b32_e32"];
     matches!(words[..], [mnemonic, a, b] if moves.contains(&mnemonic) && is_register(a) && is_register(b))
 }
 
@@ -123,14 +123,15 @@ freeze * = 0 0 0
     )
 }
 
-/// A special case is left out if it costs what all the earlier entries for its op and type do.
+/// A special case is left out if it costs what the general entry and all earlier special ones do.
 fn table(probes: &[Probe], figures: &[Figures]) -> String {
     let mut kept: Vec<(&Probe, String)> = Vec::new();
     for (probe, figures) in probes.iter().zip(figures) {
         let shown = figures.map(|figure| ((figure * 100.0).round() / 100.0).to_string()).join(" ");
         let earlier: Vec<_> =
             kept.iter().filter(|it| (&it.0.op, &it.0.ty) == (&probe.op, &probe.ty)).collect();
-        if earlier.is_empty() || probe.operands.contains('[') || earlier.iter().any(|it| it.1 != shown) {
+        let has_general = earlier.iter().any(|it| it.0.operands.is_empty());
+        if !has_general || probe.operands.contains('[') || earlier.iter().any(|it| it.1 != shown) {
             kept.push((probe, shown));
         }
     }

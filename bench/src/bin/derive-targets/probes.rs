@@ -225,19 +225,26 @@ impl Probes {
             );
             return self.add("select", "", &body);
         }
-        let arms = [
-            ("", "%a", "%b"),
-            ("const", "21", "%b"),
-            ("_ const", "%a", "21"),
-            ("0", "0", "%b"),
-            ("_ 0", "%a", "0"),
-        ];
-        let arms = arms.into_iter().chain([("const const", "21", "10"), ("pow2 0", "8", "0")]);
-        for (operands, yes, no) in arms.clone() {
+        let mut arms = vec![(String::new(), "%a".to_owned(), "%b".to_owned())];
+        let mut offer =
+            |operands: &str, yes: &str, no: &str| arms.push((operands.into(), yes.into(), no.into()));
+        // A constant of more than 32 bits takes longer to load.
+        let sizes = [("const", if ty.bits > 32 { "1311768467463790133" } else { "21" }), ("s32", "21")];
+        for (name, number) in sizes.into_iter().take(if ty.bits > 32 { 2 } else { 1 }) {
+            offer(name, number, "%b");
+            offer(&format!("_ {name}"), "%a", number);
+        }
+        offer("0", "0", "%b");
+        offer("_ 0", "%a", "0");
+        for (name, number) in sizes.into_iter().take(if ty.bits > 32 { 2 } else { 1 }) {
+            offer(&format!("{name} {name}"), number, "10");
+        }
+        offer("pow2 0", "8", "0");
+        for (operands, yes, no) in &arms {
             let operands = if operands.is_empty() { String::new() } else { format!("_ {operands}") };
             self.add("select", &operands, &format!("%r = select i1 %t, T {yes}, T {no}"));
         }
-        for (operands, yes, no) in arms {
+        for (operands, yes, no) in &arms {
             let body = format!("%s = icmp slt T %c, %a\n%r = select i1 %s, T {yes}, T {no}");
             self.add("select", &format!("{TESTS} {operands}"), &body);
         }
@@ -355,6 +362,8 @@ impl Probes {
         self.add("ptrtoint", "", "%r = ptrtoint ptr %p to T");
         self.test("is-null|is-not-null", "", "icmp eq ptr %p, null");
         self.ty.bits = 1;
+        self.add("select", "_ _ 0", "%r = select i1 %a, i1 %b, i1 false");
+        self.add("select", "_ -1", "%r = select i1 %a, i1 true, i1 %b");
         let fork =
             "br i1 %s, label %yes, label %no\nyes:\ncall void asm sideeffect \"\", \"\"()\nbr label %no\nno:";
         self.add_with("branch", "", ["T", "void"], &fork.replace("%s", "%t"));

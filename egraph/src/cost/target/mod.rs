@@ -11,7 +11,8 @@ use super::{CostModel, CostQuery, Objective, Size};
 use entry::{Column, Entry, Key, Lane};
 
 /// What every instruction costs beyond its entry, so that of two equally fast terms the shorter wins.
-const PER_INSTRUCTION: f64 = 1.0 / 1024.0;
+/// It is more than the error of a derived figure.
+const PER_INSTRUCTION: f64 = 1.0 / 32.0;
 
 /// Deeper loops weigh no more, which keeps sums of costs exact.
 const MAX_WEIGHTED_DEPTH: u32 = 4;
