@@ -63,21 +63,19 @@ fn random_functions_are_refined_for_every_target() {
 fn division_by_constants_gives_the_same_without_a_divider() {
     let divisors = [3, 7, 10, 16, 100, -10];
     let cases = ["i8", "i32", "i64"].map(|ty| ["udiv", "sdiv", "urem", "srem"].map(|op| (ty, op)));
-    let (mut body, mut sum) = (String::new(), "0".to_owned());
-    for (n, ((ty, op), divisor)) in
+    let (mut functions, mut body, mut sum) = (String::new(), String::new(), "0".to_owned());
+    for (n, ((ty, op), by)) in
         cases.concat().into_iter().flat_map(|it| divisors.map(|by| (it, by))).enumerate()
     {
         let [down, up] = if ty == "i64" { ["bitcast"; 2] } else { ["trunc", "zext"] };
-        body += &format!(
-            "%a{n} = xor i64 %x, {n}\n%b{n} = {down} i64 %a{n} to {ty}\n%c{n} = {op} {ty} %b{n}, {divisor}\n"
-        );
-        body += &format!(
-            "%d{n} = {up} {ty} %c{n} to i64\n%e{n} = mul i64 {sum}, 1000003\n%f{n} = xor i64 %e{n}, %d{n}\n"
-        );
-        sum = format!("%f{n}");
+        functions += &format!("define {ty} @f{n}({ty} %x) {{\n%r = {op} {ty} %x, {by}\nret {ty} %r\n}}\n");
+        body += &format!("%a{n} = {down} i64 %x to {ty}\n%b{n} = call {ty} @f{n}({ty} %a{n})\n");
+        body += &format!("%c{n} = {up} {ty} %b{n} to i64\n%d{n} = mul i64 {sum}, 1000003\n");
+        body += &format!("%e{n} = xor i64 %c{n}, %d{n}\n");
+        sum = format!("%e{n}");
     }
     let scratch = Scratch::new();
-    scratch.write("in.ll", format!("define i64 @f(i64 %x) {{\n{body}ret i64 {sum}\n}}"));
+    scratch.write("in.ll", format!("{functions}define i64 @f(i64 %x) {{\n{body}ret i64 {sum}\n}}"));
     scratch.write(
         "my.target",
         "version 1\nobjective throughput\nrules divide-*\nudiv|sdiv|urem|srem * = 40 40 1",
@@ -106,6 +104,7 @@ fn a_result_is_the_same_for_any_number_of_threads() {
 fn a_later_entry_overrides_the_base_and_rules_are_switched() {
     let dear = "base x86-64\nmul i64 = 9 9 1";
     assert!(!optimised(dear, MIX).contains("mul i64"));
+    assert!(optimised(&format!("{dear}\nleast-gain 90"), MIX).contains("mul i64"));
     assert!(optimised(&format!("{dear}\nrules none"), MIX).contains("mul i64"));
     assert!(optimised(&format!("{dear}\nmul i64 _ u21 = 0.5 1 1"), MIX).contains("mul i64"));
     assert!(!optimised(&format!("{dear}\nmul i64 _ u20 = 0.5 1 1"), MIX).contains("mul i64"));

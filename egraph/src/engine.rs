@@ -138,7 +138,9 @@ impl<'a> Engine<'a> {
                 .finish(&mut rewriter),
         };
         let cost = function_cost(&mut body, strategy);
-        let is_kept = cost < cost_before || cost == cost_before && rewriter.has_fired();
+        let has_gained =
+            cost.iter().zip(cost_before).any(|(&new, old)| new < old * (1.0 - costs.least_gain()));
+        let is_kept = cost <= cost_before && (has_gained || rewriter.has_fired());
         if let (Some(journal), Some((questions, _))) = (stats.journal.take(), &self.questions) {
             stats.remarks =
                 journal.remarks(body.names.as_ref().map_or("", |it| &it.function), questions, is_kept);

@@ -32,16 +32,17 @@ pub struct Setup {
 }
 
 pub fn load(args: &SaturationArgs) -> Outcome<Setup> {
-    // `size` switches nothing on, and so need not read the optional rules.
-    let has_optional = !args.rules.no_default_rules && args.target != Path::new("size");
-    let (library, optional) = match (has_optional, args.rules.no_default_rules) {
-        (true, _) => {
-            let (library, first) = egret_dialects::library_for_targets();
-            let optional = first..library.rules().len();
-            (library, Some(optional))
-        }
-        (_, true) => (egret_dialects::definitions(), None),
-        _ => (egret_dialects::library(), None),
+    let names_rules =
+        [&args.why_not, &args.rules.only_rules, &args.rules.disable_rules].iter().any(|it| !it.is_empty());
+    let (library, optional) = if args.rules.no_default_rules {
+        (egret_dialects::definitions(), None)
+    } else if args.target == Path::new("size") && !names_rules {
+        // It switches nothing on, so the optional rules need not be read.
+        (egret_dialects::library(), None)
+    } else {
+        let (library, first) = egret_dialects::library_for_targets();
+        let optional = first..library.rules().len();
+        (library, Some(optional))
     };
     let mut set = RuleSet::extend(library, &args.rules, &[])?;
     let target = Target::parse(&target_file(&args.target)?, &set.library, egret_dialects::target)?;

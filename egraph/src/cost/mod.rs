@@ -66,6 +66,11 @@ pub trait CostModel: Sync {
     fn weight(&self, _loop_depth: u32) -> f64 {
         1.0
     }
+
+    /// The share of a function's cost that must be saved for it to change, from 0 to 1.
+    fn least_gain(&self) -> f64 {
+        0.0
+    }
 }
 
 /// Each instruction counts 1. Among results of one size the faster ops win.

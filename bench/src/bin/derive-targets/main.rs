@@ -113,6 +113,7 @@ fn heading(machine: &Machine) -> String {
 version 1
 objective throughput
 loop-weight 8
+least-gain 2
 vector-bits {vector_bits}
 rules {rules}
 

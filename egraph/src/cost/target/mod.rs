@@ -22,6 +22,8 @@ const MAX_WEIGHTED_DEPTH: u32 = 4;
 pub struct Target {
     column: Column,
     loop_weight: u32,
+    /// In percent.
+    least_gain: u32,
     /// The width of a vector register, or 0 if there is none. `None` if shapes do not count.
     vector_bits: Option<u32>,
     /// The last that matches counts.
@@ -40,8 +42,15 @@ impl Target {
         bases: fn(&str) -> Option<Source>,
     ) -> Result<Self, Diagnostics> {
         let (entries, rules) = Default::default();
-        let mut target =
-            Self { column: Column::Size, loop_weight: 1, vector_bits: None, entries, unit: 1.0, rules };
+        let mut target = Self {
+            column: Column::Size,
+            loop_weight: 1,
+            least_gain: 0,
+            vector_bits: None,
+            entries,
+            unit: 1.0,
+            rules,
+        };
         parse::Reader { library, bases, nesting: 0 }.read(source, &mut target)?;
         let add = library.op_named("add").map(InstKind::Op).and_then(|kind| {
             let query = CostQuery {
@@ -129,6 +138,10 @@ impl CostModel for Target {
 
     fn weight(&self, loop_depth: u32) -> f64 {
         self.loop_weight.pow(loop_depth.min(MAX_WEIGHTED_DEPTH)).into()
+    }
+
+    fn least_gain(&self) -> f64 {
+        f64::from(self.least_gain) / 100.0
     }
 }
 

@@ -69,6 +69,7 @@ impl Reader<'_> {
             ["objective", "size"] => target.column = Column::Size,
             ["objective", word] => return expected(word, "`throughput`, `latency` or `size`"),
             ["loop-weight", word] => target.loop_weight = number(word, 1, 64)?,
+            ["least-gain", word] => target.least_gain = number(word, 0, 100)?,
             ["vector-bits", word] => target.vector_bits = Some(number(word, 0, 1 << 16)?),
             ["rules", "none"] => target.rules.clear(),
             ["rules", _, ..] => target.rules.extend(words[1..].iter().map(|&name| {
@@ -77,11 +78,11 @@ impl Reader<'_> {
                 (name.to_owned(), locate(source, name, message))
             })),
             ["base", _] => return Err((words[0], "`base` must come right after `version`".to_owned())),
-            ["objective" | "loop-weight" | "vector-bits" | "rules" | "base", ..] => {
+            ["objective" | "loop-weight" | "least-gain" | "vector-bits" | "rules" | "base", ..] => {
                 return Err((words[0], format!("`{}` takes one value", words[0])));
             }
             _ => {
-                let settings = "`objective`, `loop-weight`, `vector-bits`, `rules`";
+                let settings = "`objective`, `loop-weight`, `least-gain`, `vector-bits`, `rules`";
                 return expected(words[0], &format!("{settings}, or an entry such as `mul i32 = 1 3 1`"));
             }
         }
