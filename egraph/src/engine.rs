@@ -10,7 +10,7 @@ use crate::analysis::{Analysis, OpAnalysis, consult};
 use crate::cost::{CostModel, Host, Size};
 use crate::directed::{Directed, Rewriter};
 use crate::dump::dump;
-use crate::edit::{Editor, Flow, Saturated, Strategy, number_values, place, remove_dead};
+use crate::edit::{Editor, Flow, Saturated, Strategy, function_cost, number_values, place, remove_dead};
 use crate::explain::{Inquest, Questions};
 use crate::extract::Chooser;
 use crate::focus::Digests;
@@ -132,21 +132,31 @@ impl<'a> Engine<'a> {
 
     /// Returns a function that refines `body`, if it finds one that is cheaper, or that a directed
     /// rule asks for and is no dearer.
-    pub fn optimise(&self, body: Body, host: &dyn Host) -> (Option<Body>, Stats) {
+    pub fn optimise(&self, mut body: Body, host: &dyn Host) -> (Option<Body>, Stats) {
         let start = Instant::now();
-        let strategy = Strategy { library: self.library, costs: self.costs, extractor: self.extractor, host };
-        let total_cost = |body: &Body| body.listed().map(|value| strategy.cost_of(&body[value])).sum::<f64>();
-        let (cost_before, journal) = (total_cost(&body), self.questions.as_ref().map(|_| Box::default()));
+        let (Self { library, costs, extractor, .. }, shape_sizes) = (self, &body.shape_sizes.clone());
+        let strategy = Strategy {
+            library,
+            costs: *costs,
+            objective: costs.objective(),
+            shape_sizes,
+            extractor: *extractor,
+            host,
+        };
+        let cost_before = function_cost(&mut body, strategy);
+        let journal = self.questions.as_ref().map(|_| Box::default());
         let stats = Stats { before: body.size(), journal, ..Stats::default() };
         let asked = self.questions.as_ref().map_or(&[][..], |(questions, _)| &questions.why_not);
         let mut rewriter = Rewriter::new(&self.directed, &self.analyses, strategy, stats.before, asked);
-        let (body, mut stats, stop) = match body.blocks.is_empty() {
+        let (mut body, mut stats, stop) = match body.blocks.is_empty() {
             true => (body, stats, Stop::Saturated),
             false => Run { engine: self, strategy, flow: Flow::new(&body), body, stats, seen: None }
                 .finish(&mut rewriter),
         };
-        let cost = total_cost(&body);
-        let is_kept = cost < cost_before || cost == cost_before && rewriter.has_fired();
+        let cost = function_cost(&mut body, strategy);
+        let has_gained =
+            cost.iter().zip(cost_before).any(|(&new, old)| new < old * (1.0 - costs.least_gain()));
+        let is_kept = cost <= cost_before && (has_gained || rewriter.has_fired());
         if let (Some(journal), Some((questions, _))) = (stats.journal.take(), &self.questions) {
             stats.remarks =
                 journal.remarks(body.names.as_ref().map_or("", |it| &it.function), questions, is_kept);
@@ -271,8 +281,7 @@ impl Run<'_> {
                 Changes { grown: now.changed_since(seen, &self.body, &classes), informed: Vec::new() };
         }
         examine(&graph, None, stats);
-        let price = |op, ty| self.strategy.cost(Some(op), ty);
-        let scheduled = engine.scheduler.map(|scheduler| Scheduled::new(scheduler, &price));
+        let scheduled = engine.scheduler.map(|scheduler| Scheduled::new(scheduler, self.strategy));
         let stop = saturate(&mut graph, &engine.matchers, engine.limits, scheduled, stats);
         self.seen = digests.filter(|_| stop != Stop::NodeLimit);
         examine(&graph, Some(stop), stats);

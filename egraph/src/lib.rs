@@ -33,7 +33,7 @@ mod search;
 mod stats;
 
 pub use analysis::{Analysis, Known};
-pub use cost::{CostModel, CostQuery, Host, Size};
+pub use cost::{CostModel, CostOperand, CostQuery, Host, Objective, Size, Target};
 pub use dump::Dump;
 pub use egret_extract::{Answer, Budget, Extractor, Greedy, Problem, Tree};
 pub use engine::Engine;

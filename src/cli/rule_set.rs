@@ -25,8 +25,20 @@ impl RuleSet {
 
     /// The same, of files that have been read.
     pub fn of(args: &RuleArgs, with_built_in: bool, sources: &[Source]) -> Outcome<Self> {
-        let mut library =
-            if with_built_in { egret_dialects::library() } else { egret_dialects::definitions() };
+        let library = if with_built_in {
+            egret_dialects::library_for_targets().0
+        } else {
+            egret_dialects::definitions()
+        };
+        Self::on_top_of(library, args, sources)
+    }
+
+    /// The files of the options, on top of these built-in rules.
+    pub fn extend(library: Library, args: &RuleArgs) -> Outcome<Self> {
+        Self::on_top_of(library, args, &read_files(&[&args.dialect[..], &args.rules].concat())?)
+    }
+
+    fn on_top_of(mut library: Library, args: &RuleArgs, sources: &[Source]) -> Outcome<Self> {
         let built_in = library.rules().len();
         load_sources(&mut library, sources)?;
         let (only, disabled) =
@@ -37,6 +49,14 @@ impl RuleSet {
         };
         let selected = library.rules().iter().map(is_selected).collect();
         Ok(Self { library, built_in, selected })
+    }
+
+    /// Leaves out the rules from the one at `first` on whose switch is off.
+    pub fn switch(&mut self, first: usize, switches: &[bool]) {
+        self.selected[first..]
+            .iter_mut()
+            .zip(switches)
+            .for_each(|(is_selected, is_on)| *is_selected &= is_on);
     }
 
     fn selected(&self, range: std::ops::Range<usize>) -> Vec<&Rule> {

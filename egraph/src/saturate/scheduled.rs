@@ -6,9 +6,10 @@
 use std::collections::BTreeMap;
 
 use egg::Id;
-use egret_rules::{Flags, OpId, Term, TermKind, Type};
+use egret_rules::{Flags, InstKind, Term, TermKind, Type};
 
 use crate::apply::{Instance, apply};
+use crate::edit::Strategy;
 use crate::graph::Graph;
 use crate::matcher::{CompiledRule, Match, Matcher, Matches};
 use crate::node::Head;
@@ -24,14 +25,14 @@ struct Waiting {
 
 pub(crate) struct Scheduled<'a> {
     agenda: Agenda<'a>,
-    price: &'a dyn Fn(OpId, Type) -> f64,
+    strategy: Strategy<'a>,
     /// By a rule's position among the engine's: that in its matcher, and its matches.
     backlog: BTreeMap<usize, (u32, Vec<Waiting>)>,
 }
 
 impl<'a> Scheduled<'a> {
-    pub fn new(scheduler: &'a dyn Scheduler, price: &'a dyn Fn(OpId, Type) -> f64) -> Self {
-        Self { agenda: Agenda::new(scheduler), price, backlog: BTreeMap::new() }
+    pub fn new(scheduler: &'a dyn Scheduler, strategy: Strategy<'a>) -> Self {
+        Self { agenda: Agenda::new(scheduler), strategy, backlog: BTreeMap::new() }
     }
 
     /// Returns whether any match is waiting.
@@ -106,7 +107,11 @@ impl<'a> Scheduled<'a> {
 
     fn cost(&self, term: &Term, ty: &impl Fn(&Term) -> Type) -> f64 {
         let TermKind::Op { op, operands, .. } = &term.kind else { return 0.0 };
-        (self.price)(*op, ty(term)) + operands.iter().map(|operand| self.cost(operand, ty)).sum::<f64>()
+        // A pattern does not say what its constants are, so each operand is priced as a value.
+        let sketch = self
+            .strategy
+            .sketch(InstKind::Op(*op), ty(term), 0..operands.len(), |at| (ty(&operands[at]), None));
+        self.strategy.cost(&sketch) + operands.iter().map(|operand| self.cost(operand, ty)).sum::<f64>()
     }
 }
 

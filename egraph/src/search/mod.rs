@@ -25,6 +25,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use egret_rules::{Body, Inst, InstKind, Library, Scalar, Type};
 use rustc_hash::FxHashMap;
 
+use crate::cost::Objective;
 use crate::edit::{Flow, Strategy, remove_dead};
 use crate::explain::name_of;
 use crate::program::Program;
@@ -146,20 +147,40 @@ fn apply(program: &mut Program, strategy: Strategy, window: &Window, recipe: &Re
     let type_of = |part: &Part| Type { scalar: Scalar::Int(part.width.into()), shape: lanes };
     let part =
         |number: usize| shape.parts.get(number).unwrap_or_else(|| &recipe.parts[number - shape.parts.len()]);
+    let describe = |number: usize| match part(number) {
+        part @ &Part { form: Form::Constant(bits), .. } => (type_of(part), Some(bits.into())),
+        part => (type_of(part), None),
+    };
+    // When each part is ready, counted from the window's leaves.
+    let mut ready: Vec<f64> = Vec::new();
+    let start = |ready: &[f64], part: &Part| part.operands().map(|it| ready[it]).fold(0.0, f64::max);
+    let is_timed = strategy.objective == Objective::CriticalPath;
+    for (old, &value) in shape.parts.iter().zip(&window.values).take_while(|_| is_timed) {
+        let is_op = matches!(old.form, Form::Op(..));
+        ready.push(if is_op { start(&ready, old) + program.cost(strategy, value) } else { 0.0 });
+    }
     let (mut spent, mut kept) = (0.0, shape.kept_by(recipe.result));
     for new in &recipe.parts {
+        let spent_before = spent;
         if let Form::Op(op, flags, operands) = &new.form {
             let scalars: Vec<Scalar> = operands.iter().map(|&it| type_of(part(it.into())).scalar).collect();
             strategy
                 .host
                 .supported_flags(*op, &scalars, type_of(new))
                 .filter(|supported| flags & !supported == 0)?;
-            spent += strategy.cost(Some(*op), type_of(new));
+            let numbers = operands.iter().map(|&it| usize::from(it));
+            spent += strategy.cost(&strategy.sketch(InstKind::Op(*op), type_of(new), numbers, describe));
             kept = operands.iter().fold(kept, |kept, &operand| kept | shape.kept_by(operand.into()));
         }
+        if is_timed {
+            ready.push(start(&ready, new) + (spent - spent_before));
+        }
+    }
+    if is_timed && ready[recipe.result] > ready[shape.root] {
+        return None;
     }
     let gone = (0..shape.parts.len()).filter(|number| (shape.dying & !kept) >> number & 1 == 1);
-    if gone.map(|number| strategy.cost_of(&program.body[window.values[number]])).sum::<f64>() <= spent {
+    if gone.map(|number| program.cost(strategy, window.values[number])).sum::<f64>() <= spent {
         return None;
     }
     let (mut values, mut made, position) = (window.values.clone(), Vec::new(), program.read().len() - 1);
