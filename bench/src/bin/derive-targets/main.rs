@@ -101,10 +101,10 @@ fn heading(machine: &Machine) -> String {
         }
         None => ptx::SOURCE.to_owned(),
     };
-    // A GPU selects in one instruction, which no arithmetic beats.
+    // Only RV64GC has no conditional move. Elsewhere arithmetic for a `select` just fills the graph.
     let rules = match machine.name {
-        "nvptx" | "amdgpu" => "divide-* multiply-* shifts-for-* fuse-*",
-        _ => "divide-* multiply-* shifts-for-* branchless-* fuse-*",
+        "riscv64" => "divide-* multiply-* shifts-for-* branchless-* fuse-*",
+        _ => "divide-* multiply-* shifts-for-* fuse-*",
     };
     format!(
         "# Written by scripts/derive-targets. docs/targets.md describes the format and the method.
