@@ -44,6 +44,7 @@ pub struct Engine<'a> {
     rules: Vec<ProvedRule<'a>>,
     /// `None` if rules alone are to simplify terms.
     findings: Option<Findings>,
+    restructures: bool,
     questions: Option<(Questions, Inquest<'a>)>,
 }
 
@@ -67,6 +68,7 @@ impl<'a> Engine<'a> {
             custom_analyses: Vec::new(),
             rules: rules.to_vec(),
             findings: Some(Findings::default()),
+            restructures: true,
             questions: None,
         }
     }
@@ -105,6 +107,11 @@ impl<'a> Engine<'a> {
     /// Leaves terms to the rules: no demanded bits, no conditions, and no search for smaller terms.
     pub fn without_search(self) -> Self {
         Self { findings: None, ..self }
+    }
+
+    /// Like [`Self::without_search`], and makes no change to lanes, memory or control flow either.
+    pub fn with_rules_alone(self) -> Self {
+        Self { restructures: false, ..self.without_search() }
     }
 
     /// Asks for [`Stats::remarks`].
@@ -239,6 +246,9 @@ impl Run<'_> {
 
     /// The changes that no rule can state, since they span lanes, objects or blocks.
     fn restructure(&mut self) -> bool {
+        if !self.engine.restructures {
+            return false;
+        }
         [lanes::simplify, memory::simplify, control::simplify].into_iter().fold(false, |changed, simplify| {
             self.stage(|run| simplify(&mut run.body, &mut run.flow, run.strategy, &mut run.stats)) | changed
         })

@@ -19,23 +19,25 @@ const BASE_NODES: usize = 1500;
 /// A round collects at most this many matches for each node that the graph may have.
 const MATCHES_PER_NODE: usize = 16;
 
+/// By default a graph gets this many rounds…
+const ROUNDS: usize = 10;
+
+/// …but no more than this many once it has had [`FEW_MATCHES`]. Later rounds would be half of all matches,
+/// in a few classes, and it gains as much to start again from the simplified function.
+const ROUNDS_IF_BUSY: usize = 4;
+const FEW_MATCHES: usize = 2000;
+
 /// How often the collapsing rules may run before the others have their turn.
 const COLLAPSES_PER_ROUND: usize = 4;
 
 /// Budgets for one saturation. They count work and not time, so results are repeatable.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Limits {
-    /// Rounds of matching and applying.
-    pub iterations: usize,
+    /// Rounds of matching and applying. The default is fewer for a graph with many matches.
+    pub iterations: Option<usize>,
     /// Nodes in the graph. The default is in proportion to the function.
     pub nodes: Option<usize>,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self { iterations: 10, nodes: None }
-    }
 }
 
 /// The rules, in the two groups that take turns.
@@ -84,7 +86,8 @@ struct Run<'a, 'g, 's> {
 impl Run<'_, '_, '_> {
     /// Growing rules leave much that collapses at once, such as `x + 0`. Clearing it away first
     /// keeps the next round from building on it.
-    fn rounds(&mut self, matchers: &Matchers, iterations: usize) -> Result<(), Stop> {
+    fn rounds(&mut self, matchers: &Matchers, limit: Option<usize>) -> Result<(), Stop> {
+        let (iterations, matches_before) = (limit.unwrap_or(ROUNDS), self.stats.matches);
         if iterations == 0 && !self.graph.changes.is_empty() {
             return Err(Stop::IterationLimit);
         }
@@ -103,10 +106,12 @@ impl Run<'_, '_, '_> {
                     break;
                 }
             }
-            if round < iterations {
-                self.stats.iterations += 1;
-                self.step(&matchers.growing, &all_changes)?;
+            let is_busy = limit.is_none() && self.stats.matches - matches_before > FEW_MATCHES;
+            if round == iterations || is_busy && round >= ROUNDS_IF_BUSY {
+                break;
             }
+            self.stats.iterations += 1;
+            self.step(&matchers.growing, &all_changes)?;
         }
         Err(Stop::IterationLimit)
     }

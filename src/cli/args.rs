@@ -244,7 +244,7 @@ pub struct SaturationArgs {
     /// Which matches are applied, and when [default: simple]
     #[arg(long, value_name = "NAME")]
     pub scheduler: Option<super::schedule::SchedulerName>,
-    /// Rounds of rewriting for each function [default: 10]
+    /// Rounds of rewriting for each function [default: 4 to 10, by how many matches it has]
     #[arg(long, value_name = "N")]
     pub iter_limit: Option<usize>,
     /// E-nodes for each function [default: 1500, and 9 for each that it starts with]

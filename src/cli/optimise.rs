@@ -94,15 +94,16 @@ impl<'a> Optimiser<'a> {
     /// Also returns how many functions asked to be left alone.
     pub fn run_quietly(&self, program: &mut Program) -> Outcome<(Stats, usize)> {
         let mut limits = Limits::default();
-        limits.iterations = self.args.iter_limit.unwrap_or(limits.iterations);
+        limits.iterations = self.args.iter_limit;
         limits.nodes = self.args.node_limit;
         let engine = Engine::new(self.library, &self.rules).with_costs(self.target);
         let mut engine = self.args.extraction.configure(engine.with_limits(limits));
         if let Some(name) = self.args.scheduler {
             engine = engine.with_scheduler(name.scheduler());
         }
-        let chooses_rules = self.args.rules.no_default_rules || !self.args.rules.only_rules.is_empty();
-        if self.args.no_search || chooses_rules {
+        if self.args.rules.no_default_rules || !self.args.rules.only_rules.is_empty() {
+            engine = engine.with_rules_alone();
+        } else if self.args.no_search {
             engine = engine.without_search();
         }
         if self.questions.explain || !self.questions.why_not.is_empty() {

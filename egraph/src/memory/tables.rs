@@ -11,6 +11,9 @@ use crate::control::{Values, evaluate};
 /// A table with more entries is left alone.
 const MAX_ENTRIES: usize = 256;
 
+/// One test of the index tells apart at most this many runs of entries.
+const MAX_RUNS: usize = 3;
+
 /// At most this many ops lead from the load to the test.
 const MAX_OPS: usize = 3;
 
@@ -26,8 +29,7 @@ impl Walk<'_, '_> {
         // No entry comes before the first, and the index can name each.
         let is_whole = (first.offset as usize) < stride && count as u128 <= mask(ty.scalar.width() - 1);
         (is_whole && count <= MAX_ENTRIES).then_some(())?;
-        let passes = |entry: usize| {
-            let found = bytes::constant(draft, draft.body[load].ty, |at| data[entry * stride + at as usize])?;
+        let passes = |found: Inst| {
             let result = ops.iter().rev().try_fold(found, |found, &op| {
                 let operand = |it| if draft.block_of(it).is_some() { &found } else { &draft.body[it] };
                 evaluate(
@@ -38,9 +40,21 @@ impl Walk<'_, '_> {
             })?;
             Some(result.kind == InstKind::Constant(1))
         };
-        let answers: Vec<bool> = (0..count).map(passes).collect::<Option<_>>()?;
-        let runs: SmallVec<[usize; 4]> = answers.chunk_by(|a, b| a == b).map(<[_]>::len).collect();
-        let (vocabulary, starts_true) = (draft.ops, answers[0]);
+        // Neighbours are often equal, and most tables have too many runs, which shows early.
+        let (mut runs, mut starts_true) = (SmallVec::<[usize; MAX_RUNS]>::new(), false);
+        let mut last: Option<(&[Option<u8>], bool)> = None;
+        for entry in (0..count).map(|entry| &data[entry * stride..][..size]) {
+            let answer = match last {
+                Some((before, answer)) if before == entry => answer,
+                _ => passes(bytes::constant(draft, draft.body[load].ty, |at| entry[at as usize])?)?,
+            };
+            starts_true |= answer && runs.is_empty();
+            if last.replace((entry, answer)).is_none_or(|(_, before)| before != answer) {
+                (runs.len() < MAX_RUNS).then(|| runs.push(0))?;
+            }
+            *runs.last_mut()? += 1;
+        }
+        let vocabulary = draft.ops;
         let (index, limit, is_below) = match runs[..] {
             [_] => {
                 let answer = self.draft.truth(starts_true);

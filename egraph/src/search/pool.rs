@@ -10,7 +10,7 @@ use super::menu::{Kind, Menu};
 use super::samples::{COUNT, Samples, Signature, combine, members, ones, samples_where};
 use super::window::{Form, MAX_PARTS, Part};
 
-const MAX_ENTRIES: usize = 500;
+const MAX_ENTRIES: usize = 320;
 
 /// A term's position in [`Pool::terms`], which starts with the window's parts.
 pub(super) type TermId = usize;

@@ -13,7 +13,7 @@ pub(super) const MAX_PARTS: usize = 64;
 pub(super) const MAX_WIDTH: u32 = 64;
 
 const MAX_OPS: usize = 28;
-const MAX_LEAVES: usize = 8;
+const MAX_LEAVES: usize = 6;
 const MAX_CONDITIONS: usize = 4;
 
 /// How far the window looks into ops that stay whatever becomes of the root.
