@@ -23,7 +23,7 @@
 
 mod cli;
 
-pub use cli::main;
+pub use cli::{Extensions, main};
 pub use {
     egret_clif as clif, egret_codegen as codegen, egret_dialects as dialects, egret_egraph as egraph,
     egret_extract as extract, egret_frontends as frontends, egret_ir as ir, egret_kernels as kernels,

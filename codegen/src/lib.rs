@@ -16,6 +16,6 @@ pub use inkwell::context::Context;
 pub use inkwell::module::Module;
 pub use jit::{Returned, load_library, run, run_lowered};
 pub use model::models;
-pub use patch::{Function, Report, functions, optimise};
+pub use patch::{Function, Report, Site, functions, optimise};
 pub use read::{is_bitcode, read};
 pub use translate::{dialect_models, export, import, lower};

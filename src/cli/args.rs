@@ -55,6 +55,12 @@ pub enum Command {
     /// Show rules
     #[command(subcommand)]
     Rules(RulesCommand),
+    /// Check the installation, and say how to get what is missing
+    Doctor,
+    /// Write the script that completes commands and options in a shell
+    Completions(super::manual::CompletionsArgs),
+    /// Write the man pages
+    Man(super::manual::ManArgs),
 }
 
 #[derive(Subcommand)]
@@ -189,8 +195,8 @@ pub struct SaturationArgs {
     #[command(flatten)]
     pub extraction: super::extract::ExtractorArgs,
     /// Which matches are applied, and when [default: simple]
-    #[arg(long, value_name = "NAME")]
-    pub scheduler: Option<super::schedule::SchedulerName>,
+    #[arg(long, value_name = "NAME", value_parser = super::schedule::scheduler())]
+    pub scheduler: Option<super::schedule::NamedScheduler>,
     /// Rounds of rewriting for each function [default: 4 to 10, by how many matches it has]
     #[arg(long, value_name = "N")]
     pub iter_limit: Option<usize>,

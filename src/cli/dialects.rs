@@ -9,6 +9,7 @@ use egret_ir::Registry;
 use egret_passes::Passes;
 
 use super::args::{Command, RuleArgs, RulesCommand, SaturationArgs};
+use super::extensions::installed;
 use super::failure::{Failure, Outcome};
 use super::optimise::{self, Optimiser};
 use super::program::Program;
@@ -37,22 +38,33 @@ enum DialectsCommand {
 /// The files of this process's options. Every module that it reads has their ops.
 static FILES: OnceLock<Vec<PathBuf>> = OnceLock::new();
 
-/// Takes note of the files that `command` names. They are read when MLIR is.
-pub fn select(command: &Command) {
-    let of = |args: &RuleArgs| [&args.dialect[..], &args.rules].concat();
+/// Puts the program's own dialects before the files that `command` names, and takes note of all. They are read
+/// when MLIR is.
+pub fn select(command: &mut Command) {
+    let with_own = |files: &mut Vec<PathBuf>| {
+        files.splice(0..0, (0..installed().dialects.len()).map(rule_set::own_path));
+        files.clone()
+    };
+    let of = |args: &mut RuleArgs| [with_own(&mut args.dialect), args.rules.clone()].concat();
     FILES.get_or_init(|| match command {
-        Command::Opt(args) => of(&args.saturation.rules),
-        Command::Run(args) => of(&args.effort.saturation.rules),
-        Command::Compile(args) => of(&args.effort.saturation.rules),
-        Command::Rules(RulesCommand::List(args)) => of(&args.saturation.rules),
-        Command::Explore(args) => of(&args.saturation.rules),
-        Command::Rules(RulesCommand::Export(args)) => [of(&args.rules), args.files.clone()].concat(),
-        Command::Validate(args) => args.dialect.clone(),
-        Command::Reduce(args) => args.dialect.clone(),
-        Command::Port(args) => args.dialect.clone(),
-        Command::Dialects(args) => args.dialect.clone(),
+        Command::Opt(args) => of(&mut args.saturation.rules),
+        Command::Run(args) => of(&mut args.effort.saturation.rules),
+        Command::Compile(args) => of(&mut args.effort.saturation.rules),
+        Command::Verify(args) => of(&mut args.rules),
+        Command::Rules(RulesCommand::List(args)) => of(&mut args.saturation.rules),
+        Command::Explore(args) => of(&mut args.saturation.rules),
+        Command::Rules(RulesCommand::Export(args)) => [of(&mut args.rules), args.files.clone()].concat(),
+        Command::Validate(args) => with_own(&mut args.dialect),
+        Command::Reduce(args) => with_own(&mut args.dialect),
+        Command::Port(args) => with_own(&mut args.dialect),
+        Command::Dialects(args) => with_own(&mut args.dialect),
         _ => Vec::new(),
     });
+}
+
+/// The selected files, if they or the program add any op.
+fn additions() -> Option<&'static [PathBuf]> {
+    FILES.get().map(Vec::as_slice).filter(|files| !files.is_empty() || !installed().ops.is_empty())
 }
 
 struct Loaded {
@@ -65,7 +77,7 @@ fn loaded() -> Outcome<&'static Loaded> {
     if let Some(loaded) = LOADED.get() {
         return Ok(loaded);
     }
-    let mut loaded = match FILES.get().filter(|files| !files.is_empty()) {
+    let mut loaded = match additions() {
         None => Loaded { registry: egret_dialects::registry().clone(), has_lowerings: false },
         Some(files) => {
             let mut library = egret_dialects::definitions();
@@ -86,7 +98,7 @@ pub fn registry() -> Outcome<&'static Registry> {
 /// those to be defined.
 pub fn registry_for(text: &str) -> Outcome<&'static Registry> {
     const SHORT: usize = 64 << 10;
-    let may_need_more = FILES.get().is_some_and(|files| !files.is_empty())
+    let may_need_more = additions().is_some()
         || text.len() > SHORT
         || egret_frontends::dialects().any(|(name, _)| text.contains(name));
     if may_need_more { registry() } else { Ok(egret_dialects::registry()) }
@@ -97,6 +109,7 @@ pub fn passes() -> &'static Passes {
     static PASSES: LazyLock<Passes> = LazyLock::new(|| {
         let mut passes = egret_dialects::passes().clone();
         passes.extend(egret_frontends::passes());
+        passes.extend(installed().passes.iter().cloned());
         passes
     });
     &PASSES

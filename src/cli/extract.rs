@@ -6,12 +6,14 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use clap::Args;
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::builder::TypedValueParser;
 use egret_egraph::{Dump, Engine};
 use egret_extract::{Budget, STRATEGIES, Serialized, Strategy};
 use serde_json::{Map, Value, json};
 
 use super::args::seconds;
+use super::choices::one_of;
+use super::extensions::installed;
 use super::failure::{Failure, Outcome};
 use super::files;
 
@@ -53,9 +55,7 @@ pub struct ExtractorArgs {
 }
 
 pub fn strategy() -> impl TypedValueParser<Value = Strategy> {
-    let names = STRATEGIES.iter().map(|strategy| PossibleValue::new(strategy.name).help(strategy.summary));
-    PossibleValuesParser::new(names)
-        .try_map(|name| Strategy::named(&name).ok_or("there is no such extractor"))
+    one_of([STRATEGIES, &installed().extractors].concat(), |it| (it.name, it.summary))
 }
 
 pub fn extract(args: &ExtractArgs) -> Outcome<ExitCode> {
@@ -97,8 +97,7 @@ impl ExtractorArgs {
 
 /// A name may hold anything, and two modules within one file may share it.
 fn write_dumps(folder: &Path, dumps: &[Dump]) -> Outcome<()> {
-    std::fs::create_dir_all(folder)
-        .map_err(|error| Failure::bad_input(format!("cannot create {}: {error}", folder.display())))?;
+    files::create_folder(folder)?;
     let mut taken = HashSet::new();
     for (position, dump) in dumps.iter().enumerate() {
         let plain = |letter: char| if letter.is_ascii_alphanumeric() { letter } else { '_' };

@@ -51,6 +51,11 @@ pub fn write(path: Option<&Path>, bytes: &[u8]) -> Outcome<()> {
     }
 }
 
+pub fn create_folder(folder: &Path) -> Outcome<()> {
+    fs::create_dir_all(folder)
+        .map_err(|error| Failure::bad_input(format!("cannot create {}: {error}", folder.display())))
+}
+
 /// Writes beside the file and renames. A link is followed, and a device or a pipe is written to.
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let existing = fs::metadata(path).ok();

@@ -1,12 +1,15 @@
 //! The command line.
 
 mod args;
+mod choices;
 mod clif;
 mod crash_guard;
 mod dialects;
+mod doctor;
 mod experiment;
 mod explore;
 mod export;
+mod extensions;
 mod extract;
 mod failure;
 mod files;
@@ -14,6 +17,7 @@ mod interpret;
 mod kernels;
 mod list;
 mod lower;
+mod manual;
 mod optimise;
 mod port;
 mod program;
@@ -36,6 +40,7 @@ mod verify;
 use std::process::ExitCode;
 
 use args::{Cli, Command, RulesCommand};
+pub use extensions::Extensions;
 use failure::{Failure, Outcome};
 
 /// LLVM's parser recurses as deep as its input nests. Untouched pages cost nothing.
@@ -43,6 +48,10 @@ const STACK_SIZE: usize = 256 << 20;
 
 /// Runs the `egret` command on the arguments of this process.
 pub fn main() -> ExitCode {
+    Extensions::new().main()
+}
+
+fn start() -> ExitCode {
     let cli = Cli::from_environment();
     let worker = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(move || run(cli));
     let outcome = match worker {
@@ -52,13 +61,13 @@ pub fn main() -> ExitCode {
     outcome.unwrap_or_else(Failure::report)
 }
 
-fn run(cli: Cli) -> Outcome<ExitCode> {
+fn run(mut cli: Cli) -> Outcome<ExitCode> {
     let pool =
         rayon::ThreadPoolBuilder::new().num_threads(cli.jobs.map_or(0, usize::from)).stack_size(STACK_SIZE);
     pool.use_current_thread()
         .build_global()
         .map_err(|error| Failure::bad_input(format!("cannot start threads: {error}")))?;
-    dialects::select(&cli.command);
+    dialects::select(&mut cli.command);
     match cli.command {
         Command::Opt(args) => transform::opt(&args),
         Command::Compile(args) => lower::compile(&args),
@@ -72,6 +81,9 @@ fn run(cli: Cli) -> Outcome<ExitCode> {
         Command::Dialects(args) => dialects::dialects(&args),
         Command::Explore(args) => explore::explore(&args),
         Command::Experiment(command) => experiment::experiment(command, cli.jobs),
+        Command::Doctor => doctor::doctor(),
+        Command::Completions(args) => manual::completions(&args),
+        Command::Man(args) => manual::man(&args),
         Command::Extract(args) => extract::extract(&args),
         Command::Rules(RulesCommand::Export(args)) => export::export(&args),
         Command::ScoreClif(args) => clif::score::score(&args),

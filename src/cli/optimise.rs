@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use egret_egraph::{Engine, Limits, Questions, Stats, Target};
+use egret_egraph::{CostModel, Engine, Limits, Questions, Stats, Target};
 use egret_ir::Source;
 use egret_passes::Prelude;
 use egret_rules::{Library, ProofTable, ProvedRule};
 
 use super::args::SaturationArgs;
+use super::extensions::installed;
 use super::failure::{Failure, Outcome, UNKNOWN};
 use super::program::Program;
 use super::rule_set::RuleSet;
@@ -23,7 +24,7 @@ pub struct Optimiser<'a> {
     pub rules: Vec<ProvedRule<'a>>,
     first_users: usize,
     pub questions: Questions,
-    target: &'a Target,
+    costs: &'a dyn CostModel,
     tensors: &'a Prelude,
     args: &'a SaturationArgs,
 }
@@ -76,13 +77,21 @@ pub fn load_for_clif(args: &SaturationArgs) -> Outcome<Setup> {
     Ok(Setup { set, target, tensors, proofs: egret_clif::proofs })
 }
 
-/// A built-in name comes before a file of that name.
+fn own_cost_model(name: &Path) -> Option<&'static dyn CostModel> {
+    installed().cost_models.iter().rfind(|it| name == it.0).map(|it| it.1)
+}
+
+/// A name comes before a file of that name. A model in Rust has the rules of `size`.
 fn target_file(name: &Path) -> Outcome<Source> {
+    let name = if own_cost_model(name).is_some() { Path::new("size") } else { name };
     if let Some(source) = name.to_str().and_then(egret_dialects::target) {
         return Ok(source);
     }
     let input = files::read(name).map_err(|failure| {
-        let names = egret_dialects::target_names().collect::<Vec<_>>().join(", ");
+        let names = egret_dialects::target_names()
+            .chain(installed().cost_models.iter().map(|it| it.0))
+            .collect::<Vec<_>>()
+            .join(", ");
         Failure { message: format!("{}\nThe built-in targets are {names}.", failure.message), ..failure }
     })?;
     Ok(Source::from_bytes(&input.name, &input.bytes)?)
@@ -103,7 +112,8 @@ impl<'a> Optimiser<'a> {
             eprintln!("warning: `--refinements unsound-unions` is unsound: the output may be miscompiled");
         }
         let questions = remarks::questions(set, &rules, args)?;
-        Ok(Self { library: &set.library, rules, first_users, questions, target, tensors, args })
+        let costs = own_cost_model(&args.target).unwrap_or(target);
+        Ok(Self { library: &set.library, rules, first_users, questions, costs, tensors, args })
     }
 
     /// Optimises, and tells the user what they asked to know.
@@ -134,15 +144,16 @@ impl<'a> Optimiser<'a> {
         limits.iterations = self.args.iter_limit;
         limits.nodes = self.args.node_limit;
         let engine =
-            Engine::new(self.library, &self.rules).with_costs(self.target).with_extension(self.tensors);
+            Engine::new(self.library, &self.rules).with_costs(self.costs).with_extension(self.tensors);
         let mut engine = self.args.extraction.configure(engine.with_limits(limits));
         engine = engine.with_refinements(self.args.refinements.into());
         if self.args.stats_json.is_some() {
             engine = engine.with_growth();
         }
-        if let Some(name) = self.args.scheduler {
-            engine = engine.with_scheduler(name.scheduler());
+        if let Some(named) = self.args.scheduler {
+            engine = engine.with_scheduler(named.scheduler);
         }
+        engine = installed().analyses.iter().fold(engine, |engine, &analysis| engine.with_analysis(analysis));
         if self.args.rules.no_default_rules || !self.args.rules.only_rules.is_empty() {
             engine = engine.with_rules_alone();
         } else if self.args.no_search {

@@ -9,6 +9,7 @@ use egret_rules::{Library, Rule};
 use globset::{Glob, GlobMatcher};
 
 use super::args::RuleArgs;
+use super::extensions::installed;
 use super::failure::{Failure, Outcome};
 use super::files;
 use super::tensor_rules::TensorRules;
@@ -88,11 +89,19 @@ impl RuleSet {
     }
 }
 
+/// What stands among the files for a dialect that is part of the program. No argument can hold a NUL.
+pub fn own_path(number: usize) -> PathBuf {
+    format!("\0{number}").into()
+}
+
 /// Each is read once, however often it is asked for, since it may be a pipe.
 pub fn read_files(paths: &[PathBuf]) -> Outcome<Vec<Source>> {
     static READ: Mutex<BTreeMap<PathBuf, Source>> = Mutex::new(BTreeMap::new());
     let mut known = READ.lock().expect("reading cannot panic");
     let read = |path: &PathBuf| {
+        if let Some(own) = installed().dialects.iter().enumerate().find(|it| own_path(it.0) == *path) {
+            return Ok(own.1.clone());
+        }
         if !known.contains_key(path) {
             let input = files::read(path)?;
             known.insert(path.clone(), Source::from_bytes(&input.name, &input.bytes)?);
@@ -113,6 +122,7 @@ fn load_sources(library: &mut Library, sources: &[Source]) -> Outcome<()> {
 /// Also returns the built-in ops with those that the files declare.
 pub fn load_dialects(library: &mut Library, sources: &[Source]) -> Outcome<Registry> {
     let (mut registry, mut errors) = (egret_dialects::registry().clone(), Vec::new());
+    installed().ops.iter().for_each(|op| registry.define(op.clone()));
     // Cranelift's ops cost start-up time, so they are there only for a file that may name one.
     if sources.iter().any(|it| it.text().contains("clif.")) {
         egret_clif::define(library);

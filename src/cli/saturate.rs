@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use super::args::seconds;
 use super::failure::{Failure, Outcome, REFUTED, UNKNOWN};
 use super::rule_set::read_files;
-use super::schedule::SchedulerName;
+use super::schedule::{self, NamedScheduler};
 use super::{extract, files, term_rules};
 
 /// That of the object of `--json`.
@@ -47,8 +47,8 @@ pub struct SaturateArgs {
     #[arg(long, value_name = "FILE")]
     dump_egraph: Option<PathBuf>,
     /// Which matches are applied, and when
-    #[arg(long, value_name = "NAME", default_value = "backoff")]
-    scheduler: SchedulerName,
+    #[arg(long, value_name = "NAME", default_value = "backoff", value_parser = schedule::scheduler())]
+    scheduler: NamedScheduler,
     /// Rounds of rewriting [default: 30]
     #[arg(long, value_name = "N")]
     iter_limit: Option<usize>,
@@ -149,7 +149,7 @@ fn source(argument: &Path) -> Outcome<Source> {
 }
 
 fn configure<'a>(engine: Engine<'a>, args: &SaturateArgs) -> Engine<'a> {
-    let mut engine = engine.with_scheduler(args.scheduler.scheduler());
+    let mut engine = engine.with_scheduler(args.scheduler.scheduler);
     if let Some(limit) = args.iter_limit {
         engine = engine.with_iteration_limit(limit);
     }

@@ -1,26 +1,35 @@
 //! The names of `--scheduler` and `--refinements`.
 
 use clap::ValueEnum;
+use clap::builder::TypedValueParser;
 use egret_egraph::{Backoff, Destructive, Refinements, Scheduler, Simple};
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum SchedulerName {
-    /// Apply every match in every round
-    Simple,
-    /// Put off a rule that has many matches
-    Backoff,
-    /// Take a rewrite only if it is cheaper, and forget the old term
-    Greedy,
+use super::choices::one_of;
+use super::extensions::installed;
+
+#[derive(Clone, Copy)]
+pub struct NamedScheduler {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub scheduler: &'static dyn Scheduler,
 }
 
-impl SchedulerName {
-    pub fn scheduler(self) -> &'static dyn Scheduler {
-        match self {
-            Self::Simple => &Simple,
-            Self::Backoff => &Backoff::DEFAULT,
-            Self::Greedy => &Destructive,
-        }
-    }
+const SCHEDULERS: [NamedScheduler; 3] = [
+    NamedScheduler { name: "simple", summary: "Apply every match in every round", scheduler: &Simple },
+    NamedScheduler {
+        name: "backoff",
+        summary: "Put off a rule that has many matches",
+        scheduler: &Backoff::DEFAULT,
+    },
+    NamedScheduler {
+        name: "greedy",
+        summary: "Take a rewrite only if it is cheaper, and forget the old term",
+        scheduler: &Destructive,
+    },
+];
+
+pub fn scheduler() -> impl TypedValueParser<Value = NamedScheduler> {
+    one_of([&SCHEDULERS[..], &installed().schedulers].concat(), |it| (it.name, it.summary))
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

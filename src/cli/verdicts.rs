@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::args::ProofArgs;
-use super::failure::{Failure, Outcome, REFUTED, UNKNOWN};
+use super::failure::{Outcome, REFUTED, UNKNOWN};
 use super::files;
 
 /// A file's name has at most this many characters of a rule's or a function's.
@@ -39,8 +39,7 @@ pub fn in_parallel<T: Sync, R: Send>(
 /// Writes the queries about `subject` to the folder of `--smtlib`.
 pub fn export(args: &ProofArgs, subject: &str, queries: &[Query]) -> Outcome<()> {
     let Some(folder) = &args.smtlib else { return Ok(()) };
-    std::fs::create_dir_all(folder)
-        .map_err(|error| Failure::bad_input(format!("cannot make {}: {error}", folder.display())))?;
+    files::create_folder(folder)?;
     let escape = |byte: u8| {
         if byte.is_ascii_alphanumeric() || b"-_".contains(&byte) {
             char::from(byte).to_string()

@@ -2,7 +2,7 @@
 
 use std::fs::OpenOptions;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use egret_rules::{Proof, ProofTable, Rule};
 
@@ -29,6 +29,11 @@ impl ProofCache {
             std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
         let root = configured.or_else(|| Some(std::env::home_dir()?.join(".cache")))?;
         Some(Self::new(root.join("egret")))
+    }
+
+    /// Where it is.
+    pub fn folder(&self) -> &Path {
+        &self.folder
     }
 
     /// The proofs so far.

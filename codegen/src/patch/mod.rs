@@ -20,6 +20,7 @@ mod ops;
 mod reader;
 mod roles;
 mod routines;
+mod site;
 mod steps;
 mod strings;
 mod types;
@@ -35,6 +36,7 @@ use crate::handle::Handle;
 use address::WithAddresses;
 use ops::OpTable;
 use reader::Reader;
+pub use site::Site;
 use types::Floats;
 
 /// Functions are read until a batch has this many values, which bounds the memory in use.
@@ -48,6 +50,9 @@ pub struct Report {
     pub stats: Stats,
     /// Functions left alone because they are marked `optnone`.
     pub skipped: usize,
+    /// For each of [`Stats::remarks`], where it belongs.
+    #[doc(hidden)]
+    pub sites: Vec<Site>,
 }
 
 /// Optimises every function of `module`, which must be valid, on rayon's current pool.
@@ -69,12 +74,13 @@ pub fn optimise(module: &Module, engine: &Engine) -> Report {
             body.names = engine.needs_names().then(|| names::of(function, &values).into());
             size += values.len();
             bodies.push(body);
-            handles.push((position, values));
+            handles.push((position, function, values));
         }
         let results: Vec<_> =
             bodies.into_par_iter().with_max_len(1).map(|body| engine.optimise(body, &host)).collect();
-        for ((improved, stats), (position, values)) in results.into_iter().zip(handles) {
+        for ((improved, stats), (position, function, values)) in results.into_iter().zip(handles) {
             report.stats.add(&stats);
+            report.sites.extend(stats.remarks.iter().map(|remark| Site::of(remark, function, &values)));
             if let Some(body) = improved {
                 report.stats.changed.push(position);
                 writer::write(module, &reader.types, &host, &body, values);

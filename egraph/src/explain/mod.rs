@@ -33,12 +33,17 @@ pub struct Remark {
     pub miss: Option<(usize, u32)>,
     /// One or more lines.
     pub text: String,
+    /// For a change, the rules that it took, by their positions among the engine's.
+    pub rules: Vec<usize>,
+    /// The value of the input that was changed.
+    #[doc(hidden)]
+    pub value: Option<ValueId>,
 }
 
 impl Remark {
     /// What was changed in `function`.
     pub fn new(function: &str, text: String) -> Self {
-        Self { function: function.into(), miss: None, text }
+        Self { function: function.into(), miss: None, text, rules: Vec::new(), value: None }
     }
 }
 
@@ -55,8 +60,8 @@ pub(crate) struct Reason {
 pub(crate) struct Journal {
     /// The instructions that the present stage has replaced or removed.
     pub pending: Vec<(ValueId, Vec<Reason>)>,
-    /// Each earlier change in words, with the rules that it took.
-    pub changes: Vec<(String, Vec<usize>)>,
+    /// The earlier changes, still without their function's name.
+    pub changes: Vec<Remark>,
     /// For each rule that was asked about, how near it has come so far.
     pub misses: Vec<(usize, Stage, String)>,
 }
@@ -74,7 +79,9 @@ impl Journal {
                 .zip(1..)
                 .map(|(it, number)| format!("\n  {number}. {}", it.text.replace('\n', "\n     ")));
             let text = scene.show_change(value) + &steps.collect::<String>();
-            self.changes.push((text, reasons.iter().filter_map(|it| it.rule).collect()));
+            let rules = reasons.iter().filter_map(|it| it.rule).collect();
+            let value = std::iter::successors(Some(value), |&it| after[it].origin).last();
+            self.changes.push(Remark { rules, value, ..Remark::new("", text) });
         }
     }
 
@@ -98,7 +105,7 @@ impl Journal {
     /// `is_kept` says whether the function keeps its changes.
     pub fn remarks(mut self, function: &str, questions: &Questions, is_kept: bool) -> Vec<Remark> {
         let changes = std::mem::take(&mut self.changes);
-        for (text, rules) in &changes {
+        for Remark { text, rules, .. } in &changes {
             for &rule in questions.why_not.iter().filter(|rule| rules.contains(rule)) {
                 match is_kept {
                     true => self.miss(rule, Stage::Used, || format!("it did fire: {text}")),
@@ -108,9 +115,12 @@ impl Journal {
                 }
             }
         }
-        let told = changes.into_iter().filter(|_| questions.explain && is_kept).map(|(text, _)| (None, text));
-        let misses =
-            self.misses.into_iter().map(|(rule, stage, text)| (Some((rule, stage.nearness())), text));
-        told.chain(misses).map(|(miss, text)| Remark { function: function.to_owned(), miss, text }).collect()
+        let told = changes.into_iter().filter(|_| questions.explain && is_kept);
+        let miss = |(rule, stage, text): (_, Stage, _)| Remark {
+            miss: Some((rule, stage.nearness())),
+            ..Remark::new("", text)
+        };
+        let all = told.chain(self.misses.into_iter().map(miss));
+        all.map(|remark| Remark { function: function.to_owned(), ..remark }).collect()
     }
 }
