@@ -7,6 +7,7 @@ mod bufferization;
 mod build;
 mod cf;
 mod custom;
+mod folders;
 mod func;
 mod interpret;
 mod library;

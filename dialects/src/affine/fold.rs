@@ -10,8 +10,7 @@ use super::scope::{Role, may_be};
 use super::views::{condition, set_parallel_spans};
 use super::{APPLY, Applied, BuildAffine, DELINEARIZE, FOR, IF, LINEARIZE, Loop, MAX, MIN, PARALLEL, Span};
 use crate::build::{Build, Mixed};
-
-type Folder = fn(&mut Builder, OpId) -> Option<Step>;
+use crate::folders::Folder;
 
 pub fn attach(op: OpDefinition) -> OpDefinition {
     let folders: &[Folder] = match op.name() {

@@ -175,7 +175,7 @@ fn parse_switch(parser: &mut Parser, parts: &mut OpParts) -> Parsed {
 }
 
 /// The case values as the custom form writes them, which is in 64 bits.
-fn written_cases(op: Op) -> Option<Vec<i64>> {
+pub fn written_cases(op: Op) -> Option<Vec<i64>> {
     let Some(values) = op.property(CASE_VALUES) else { return Some(Vec::new()) };
     let (ty, count) = (op.operand_type(0), op.successors().len() - 1);
     let AttributeKind::Dense(elements, list_type) = values.kind() else { return None };

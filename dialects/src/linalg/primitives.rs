@@ -125,12 +125,7 @@ impl Primitive {
                 builder.value(&name, inner)
             }),
             None if self.has_body() => {
-                let arguments = parser.list("(", ")", |parser| {
-                    let name = parser.operand()?;
-                    parser.expect(":")?;
-                    let ty = parser.ty()?;
-                    parser.argument(name, ty)
-                })?;
+                let arguments = parser.list("(", ")", Parser::typed_argument)?;
                 parts.regions.push(parser.region(&arguments)?);
             }
             None => imply_body(parser, parts, |_, arguments| arguments[0]),

@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use egret_ir::{
-    Attribute, AttributeKind, BlockId, Constraint, Op, OpDefinition, OpParts, Parser, Printer, Property,
-    Traits, Type, ValueId,
+    Attribute, BlockId, Constraint, Op, OpDefinition, OpParts, Parser, Printer, Property, Traits, Type,
+    ValueId,
 };
 
 use super::types::{any, integer, pointer};
 use super::{define, function};
+use crate::cf::written_cases;
 use crate::support::{BOOL, Checked, EXIT, Parsed, SEGMENTS, require, require_types, sizes, split};
 
 const CASE_VALUES: &str = "case_values";
@@ -143,17 +144,6 @@ fn parse_switch(parser: &mut Parser, parts: &mut OpParts) -> Parsed {
     parts.set(SEGMENTS, sizes(&groups));
     parts.operands = groups.concat();
     parser.attributes(parts)
-}
-
-/// The case values as the custom form writes them, which is in 64 bits.
-fn written_cases(op: Op) -> Option<Vec<i64>> {
-    let Some(values) = op.property(CASE_VALUES) else { return Some(Vec::new()) };
-    let (ty, count) = (op.operand_type(0), op.successors().len() - 1);
-    let AttributeKind::Dense(elements, list_type) = values.kind() else { return None };
-    (count > 0 && *list_type == Type::vector(count as u64, ty.clone())).then_some(())?;
-    let unused = 128 - ty.width()?;
-    let signed = elements.iter().map(|bits| i64::try_from((bits << unused) as i128 >> unused).ok());
-    Some(signed.collect::<Option<Vec<_>>>()?.into_iter().cycle().take(count).collect())
 }
 
 fn print_switch(printer: &mut Printer, op: Op) -> Option<()> {

@@ -4,9 +4,9 @@ use egret_ir::{Builder, Diagnostic, Module, OpId, OpParts, Order, Step, Type, Va
 use egret_passes::{Pass, Scope};
 
 use super::layout::{Extent, strides_of};
-use super::numbers::{packed_strides, product, sum};
+use super::numbers::INDICES;
 use super::view::metadata_types;
-use super::{Window, dropped_axes, has_identity_layout, reassociation};
+use super::{Axes, Window, dropped_axes, has_identity_layout, reassociation};
 use crate::build::{Build, Mixed};
 
 pub fn passes() -> [Pass; 3] {
@@ -86,7 +86,7 @@ fn take_apart(builder: &mut Builder, view: ValueId) -> (ValueId, Window) {
 
 fn spell_out_view(builder: &mut Builder, id: OpId) -> Option<ValueId> {
     let op = builder.module().op(id);
-    let change: fn(&mut Builder, OpId, Window) -> Window = match op.name() {
+    let change: fn(&mut Builder, OpId, Axes) -> Axes = match op.name() {
         "memref.subview" => subview,
         "memref.expand_shape" => expanded,
         "memref.collapse_shape" => collapsed,
@@ -95,67 +95,32 @@ fn spell_out_view(builder: &mut Builder, id: OpId) -> Option<ValueId> {
     let (source, ty) = (op.operands()[0], op.result_type(0).clone());
     // A `reinterpret_cast` cannot state a negative offset.
     (strides_of(&ty)?.offset.unwrap_or(0) >= 0).then_some(())?;
-    let (buffer, whole) = take_apart(builder, source);
-    let mut window = change(builder, id, whole);
-    if let Mixed::Static(offset @ ..0) = window.offsets[0] {
-        window.offsets[0] = Mixed::Dynamic(builder.index(offset));
+    let (buffer, Window { offsets, sizes, strides }) = take_apart(builder, source);
+    let Axes { mut offset, sizes, strides } =
+        change(builder, id, Axes { offset: offsets[0], sizes, strides });
+    if let Mixed::Static(negative @ ..0) = offset {
+        offset = Mixed::Dynamic(builder.index(negative));
     }
-    Some(window.reinterpret(builder, buffer, &ty))
+    Some(Window { offsets: vec![offset], sizes, strides }.reinterpret(builder, buffer, &ty))
 }
 
-fn subview(builder: &mut Builder, id: OpId, whole: Window) -> Window {
+fn subview(builder: &mut Builder, id: OpId, whole: Axes) -> Axes {
     let op = builder.module().op(id);
-    let (own, dropped) = (Window::of(op), dropped_axes(op));
-    let mut window = Window { offsets: whole.offsets, sizes: Vec::new(), strides: Vec::new() };
-    for (axis, is_dropped) in dropped.into_iter().enumerate() {
-        let skipped = product(builder, own.offsets[axis], whole.strides[axis]);
-        window.offsets[0] = sum(builder, window.offsets[0], skipped);
-        if !is_dropped {
-            window.sizes.push(own.sizes[axis]);
-            window.strides.push(product(builder, own.strides[axis], whole.strides[axis]));
-        }
-    }
-    window
+    let (Window { offsets, sizes, strides }, dropped) = (Window::of(op), dropped_axes(op));
+    INDICES.subview(builder, whole, [offsets, sizes, strides], &dropped)
 }
 
-fn expanded(builder: &mut Builder, id: OpId, whole: Window) -> Window {
+fn expanded(builder: &mut Builder, id: OpId, whole: Axes) -> Axes {
     let op = builder.module().op(id);
-    let (sizes, groups) = (Mixed::list(op, "static_output_shape", "output_shape"), reassociation(op));
-    if has_identity_layout(op.result_type(0)) || groups.is_empty() {
-        return Window { strides: packed_strides(builder, &sizes, Mixed::Static(1)), sizes, ..whole };
-    }
-    let of_group = |(group, &stride): (&Vec<usize>, &Mixed)| {
-        packed_strides(builder, &sizes[group[0]..][..group.len()], stride)
-    };
-    Window { strides: groups.iter().zip(&whole.strides).flat_map(of_group).collect(), sizes, ..whole }
+    let (groups, is_packed) = (reassociation(op), has_identity_layout(op.result_type(0)));
+    let sizes = Mixed::list(op, "static_output_shape", "output_shape");
+    INDICES.expanded(builder, whole, sizes, &groups, is_packed)
 }
 
-fn collapsed(builder: &mut Builder, id: OpId, whole: Window) -> Window {
+fn collapsed(builder: &mut Builder, id: OpId, whole: Axes) -> Axes {
     let op = builder.module().op(id);
-    let (groups, is_plain) = (reassociation(op), has_identity_layout(op.result_type(0)));
-    let merged = |group: &Vec<usize>| {
-        group.iter().fold(Mixed::Static(1), |size, &axis| product(builder, size, whole.sizes[axis]))
-    };
-    let sizes: Vec<Mixed> = groups.iter().map(merged).collect();
-    let strides = match is_plain {
-        true => packed_strides(builder, &sizes, Mixed::Static(1)),
-        false => groups.iter().map(|group| merged_stride(builder, &whole, group)).collect(),
-    };
-    Window { sizes, strides, ..whole }
-}
-
-/// The stride of the innermost axis whose size is not 1: that of such an axis means nothing.
-fn merged_stride(builder: &mut Builder, whole: &Window, group: &[usize]) -> Mixed {
-    group[1..].iter().fold(whole.strides[group[0]], |outer, &axis| match whole.sizes[axis] {
-        Mixed::Static(1) => outer,
-        Mixed::Static(_) => whole.strides[axis],
-        Mixed::Dynamic(size) => {
-            let [one, outer, own] =
-                [Mixed::Static(1), outer, whole.strides[axis]].map(|it| builder.mixed(it));
-            let is_unit = builder.compare("eq", size, one);
-            Mixed::Dynamic(builder.select(is_unit, outer, own))
-        }
-    })
+    let (groups, is_packed) = (reassociation(op), has_identity_layout(op.result_type(0)));
+    INDICES.collapsed(builder, whole, &groups, is_packed)
 }
 
 fn spell_out_reshape(builder: &mut Builder, id: OpId) -> Option<ValueId> {
@@ -173,7 +138,7 @@ fn spell_out_reshape(builder: &mut Builder, id: OpId) -> Option<ValueId> {
         })
     };
     let sizes: Vec<Mixed> = ty.sizes().into_iter().zip(0..).map(size).collect();
-    let strides = packed_strides(builder, &sizes, Mixed::Static(1));
+    let strides = INDICES.packed_strides(builder, &sizes, Mixed::Static(1));
     Some(Window { offsets: vec![Mixed::Static(0)], sizes, strides }.reinterpret(builder, source, &ty))
 }
 

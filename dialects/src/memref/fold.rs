@@ -1,20 +1,18 @@
 //! The folders of the memref ops.
 
-use egret_ir::{Builder, Canonicalizer, Module, Op, OpId, Registry, Step, Type, ValueId};
+use egret_ir::{Builder, Module, Op, OpId, Step, Type, ValueId};
 
 use super::layout::{missing_axes, view_of};
 use super::numbers::known;
 use super::view::can_cast;
 use super::{Window, dropped_axes, has_identity_layout, permutation, rank_reduced_type, reassociation};
 use crate::build::{Build, Mixed};
+use crate::folders::{Folders, becomes};
 use crate::support::{SEGMENTS, sizes};
-
-/// It builds nothing if it gives `None`.
-type Folder = fn(&mut Builder, OpId) -> Option<Step>;
 
 const CAST: &str = "memref.cast";
 
-const FOLDERS: &[(&str, &[Folder])] = &[
+pub const FOLDERS: Folders = &[
     ("memref.alloc", &[constant_sizes]),
     ("memref.alloca", &[constant_sizes]),
     (CAST, &[same_type, past_casts]),
@@ -33,17 +31,6 @@ const FOLDERS: &[(&str, &[Folder])] = &[
     ("memref.collapse_shape", &[unmoved, undone_expansion]),
     ("memref.transpose", &[unmoved]),
 ];
-
-pub fn attach(registry: &mut Registry) {
-    for &(name, folders) in FOLDERS {
-        let fold = move |builder: &mut Builder, op| folders.iter().find_map(|fold| fold(builder, op));
-        registry.attach(name, Canonicalizer::new(move |builder, op| fold(builder, op).unwrap_or(Step::Keep)));
-    }
-}
-
-fn becomes(value: ValueId) -> Option<Step> {
-    Some(Step::Replace(vec![value]))
-}
 
 /// The ranked memref that `value` is a cast of.
 fn before_cast(module: &Module, value: ValueId) -> Option<ValueId> {

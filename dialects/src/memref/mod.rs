@@ -3,6 +3,7 @@
 mod access;
 mod aliases;
 mod allocation;
+mod axes;
 mod expand;
 mod fold;
 mod global;
@@ -16,6 +17,7 @@ use egret_ir::{Attribute, Constraint, Op, Property, Registry, Type};
 use egret_passes::Pass;
 
 pub use access::ATOMIC_KINDS;
+pub use axes::{Arithmetic, Axes};
 pub use layout::{collapsed_type, dropped_axes, expanded_type, rank_reduced_type};
 pub use reshape::{permutation, reassociation, reassociation_attribute};
 pub use view::Window;
@@ -25,7 +27,7 @@ use crate::support::Checked;
 pub fn register(registry: &mut Registry) {
     let all = [allocation::ops(), access::ops(), transfer::ops(), global::ops(), view::ops(), reshape::ops()];
     all.into_iter().flatten().for_each(|op| registry.define(op));
-    fold::attach(registry);
+    crate::folders::attach(registry, fold::FOLDERS);
 }
 
 pub fn passes() -> Vec<Pass> {
@@ -56,7 +58,7 @@ fn space_of(ty: &Type) -> Option<&Attribute> {
     ty.shaped()?.memory_space()
 }
 
-fn has_identity_layout(ty: &Type) -> bool {
+pub fn has_identity_layout(ty: &Type) -> bool {
     ty.shaped().is_some_and(|shaped| shaped.layout().is_none())
 }
 

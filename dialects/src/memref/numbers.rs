@@ -1,7 +1,8 @@
 //! Arithmetic on sizes, offsets and strides that builds no op for what is known.
 
-use egret_ir::{Builder, Module};
+use egret_ir::{Builder, Module, ValueId};
 
+use super::Arithmetic;
 use crate::build::Build;
 use crate::build::Mixed::{self, Dynamic, Static};
 
@@ -33,11 +34,11 @@ pub fn product(builder: &mut Builder, a: Mixed, b: Mixed) -> Mixed {
     }
 }
 
-/// The strides of row-major order, when neighbours along the last axis are `innermost` apart.
-pub fn packed_strides(builder: &mut Builder, sizes: &[Mixed], innermost: Mixed) -> Vec<Mixed> {
-    let mut strides = vec![innermost; sizes.len()];
-    for axis in (1..sizes.len()).rev() {
-        strides[axis - 1] = product(builder, strides[axis], sizes[axis]);
-    }
-    strides
+fn if_one(builder: &mut Builder, value: ValueId, choices: [Mixed; 2]) -> ValueId {
+    let [one, then, otherwise] = [Static(1), choices[0], choices[1]].map(|it| builder.mixed(it));
+    let is_one = builder.compare("eq", value, one);
+    builder.select(is_one, then, otherwise)
 }
+
+/// With the ops of `arith`, on `index`.
+pub const INDICES: Arithmetic = Arithmetic { sum, product, if_one };

@@ -9,6 +9,7 @@ use egret_ir::{Builder, Strided, Type, ValueId};
 use super::code::{Code, known};
 use super::types::{I64, address_space, convert_type, pointer, pointer_in, structure};
 use crate::build::Mixed;
+use crate::memref::Arithmetic;
 
 const CONVERTS: &str = "patterns see only types that convert";
 
@@ -111,14 +112,16 @@ impl Descriptor {
     }
 }
 
-/// The strides of row-major order.
-pub fn row_major(builder: &mut Builder, sizes: &[Mixed]) -> Vec<Mixed> {
-    let mut strides = vec![Mixed::Static(1); sizes.len()];
-    for axis in (1..sizes.len()).rev() {
-        strides[axis - 1] = builder.times(strides[axis], sizes[axis]);
-    }
-    strides
-}
+/// With the ops of `llvm`, on `i64`.
+pub const WORDS: Arithmetic = Arithmetic {
+    sum: |builder, a, b| builder.plus(a, b),
+    product: |builder, a, b| builder.times(a, b),
+    if_one: |builder, value, [then, otherwise]| {
+        let [one, then, otherwise] = [Mixed::Static(1), then, otherwise].map(|it| builder.word(it));
+        let is_one = builder.test("eq", value, one);
+        builder.choose(is_one, then, otherwise)
+    },
+};
 
 impl View {
     /// Row-major order from `aligned` on.
@@ -128,7 +131,8 @@ impl View {
         aligned: ValueId,
         sizes: Vec<Mixed>,
     ) -> Self {
-        Self { allocated, aligned, offset: Mixed::Static(0), strides: row_major(builder, &sizes), sizes }
+        let strides = WORDS.packed_strides(builder, &sizes, Mixed::Static(1));
+        Self { allocated, aligned, offset: Mixed::Static(0), sizes, strides }
     }
 
     /// The view from `address` on that the type describes, if it leaves nothing open.

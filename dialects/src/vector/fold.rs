@@ -1,22 +1,17 @@
 //! The folders of the vector ops.
 
-use egret_ir::{
-    Attribute, AttributeKind, Builder, Canonicalizer, Module, Op, OpId, OpParts, Registry, Step, Type,
-    ValueId,
-};
+use egret_ir::{Attribute, AttributeKind, Builder, Module, Op, OpId, OpParts, Step, Type, ValueId};
 
 use super::build::BuildVector;
 use super::ops::{Layout, masked_op};
 use super::shape::{axes, flat, is_scalable, is_vector, numbers, shape, type_of};
 use crate::build::{Build, Mixed};
+use crate::folders::{Folders, becomes};
 
 /// How many insertions are searched for the part that an extraction wants.
 const MAX_INSERTIONS: usize = 64;
 
-/// It builds nothing if it gives `None`.
-type Folder = fn(&mut Builder, OpId) -> Option<Step>;
-
-const FOLDERS: &[(&str, &[Folder])] = &[
+pub const FOLDERS: Folders = &[
     ("vector.broadcast", &[same_type, of_splat, chained]),
     ("vector.shape_cast", &[same_type, of_splat, reshaped_constant, chained]),
     ("vector.bitcast", &[same_type]),
@@ -36,17 +31,6 @@ const FOLDERS: &[(&str, &[Folder])] = &[
     ("vector.transfer_read", &[known_bounds]),
     ("vector.transfer_write", &[known_bounds]),
 ];
-
-pub fn attach(registry: &mut Registry) {
-    for &(name, folders) in FOLDERS {
-        let fold = move |builder: &mut Builder, op| folders.iter().find_map(|fold| fold(builder, op));
-        registry.attach(name, Canonicalizer::new(move |builder, op| fold(builder, op).unwrap_or(Step::Keep)));
-    }
-}
-
-fn becomes(value: ValueId) -> Option<Step> {
-    Some(Step::Replace(vec![value]))
-}
 
 /// The op called `name` that gives `value`.
 fn maker<'m>(module: &'m Module, value: ValueId, name: &str) -> Option<Op<'m>> {

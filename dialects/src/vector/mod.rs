@@ -14,5 +14,5 @@ pub use lower::{llvm_patterns, passes};
 
 pub fn register(registry: &mut Registry) {
     ops::all().for_each(|op| registry.define(op.with(run::BEHAVIOUR)));
-    fold::attach(registry);
+    crate::folders::attach(registry, fold::FOLDERS);
 }

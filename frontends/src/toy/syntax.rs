@@ -73,12 +73,7 @@ pub fn parse_function(parser: &mut Parser, parts: &mut OpParts) -> Parsed {
         parts.set("sym_visibility", Attribute::string(visibility));
     }
     parts.set("sym_name", Attribute::string(parser.symbol()?));
-    let arguments = parser.list("(", ")", |parser| {
-        let name = parser.operand()?;
-        parser.expect(":")?;
-        let ty = parser.ty()?;
-        parser.argument(name, ty)
-    })?;
+    let arguments = parser.list("(", ")", Parser::typed_argument)?;
     let results = if parser.eat("->") { parser.result_types()? } else { Vec::new() };
     parts.set(
         "function_type",

@@ -200,10 +200,7 @@ impl<'s> Parser<'s> {
         self.module.place_block(region, block);
         if self.at("(") {
             self.list("(", ")", |parser| {
-                let name = parser.operand()?;
-                parser.expect(":")?;
-                let ty = parser.ty()?;
-                let argument = parser.argument(name, ty)?;
+                let argument = parser.typed_argument()?;
                 parser.define_argument(block, &argument)
             })?;
         }

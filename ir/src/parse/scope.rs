@@ -145,6 +145,14 @@ impl<'s> Parser<'s> {
         Ok(Argument { name, ty, location: self.trailing_location()? })
     }
 
+    /// An argument written as `%name : type`.
+    pub fn typed_argument(&mut self) -> Result<Argument<'s>, Diagnostic> {
+        let name = self.operand()?;
+        self.expect(":")?;
+        let ty = self.ty()?;
+        self.argument(name, ty)
+    }
+
     /// Gives `name` to the fresh values in `group`, and returns them as adopted.
     pub(super) fn define(&mut self, name: &'s str, start: usize, group: &[ValueId]) -> Parsed<ValueId> {
         let fail = |message| Err(self.source.error(start..start + name.len(), message));

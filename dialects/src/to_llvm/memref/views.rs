@@ -5,13 +5,13 @@ use egret_passes::{Conversion, Converting};
 
 use super::{descriptor, operand_type, pointers, result_sizes, result_type};
 use crate::build::{Build, Mixed};
-use crate::memref::{dropped_axes, permutation, reassociation};
+use crate::memref::{Axes, dropped_axes, has_identity_layout, permutation, reassociation};
 use crate::scf::to_cf::may_split_block;
 use crate::to_llvm::Converted;
 use crate::to_llvm::arith::resize;
 use crate::to_llvm::cf::branch_on;
 use crate::to_llvm::code::{Code, known};
-use crate::to_llvm::descriptor::{Unranked, View, is_unranked, pointer_into, row_major};
+use crate::to_llvm::descriptor::{Unranked, View, WORDS, is_unranked, pointer_into};
 use crate::to_llvm::types::I64;
 
 type Change = fn(&mut Builder, &Converting, View) -> View;
@@ -68,64 +68,33 @@ fn window(module: &Module, it: &Converting) -> [Vec<Mixed>; 3] {
     ["offsets", "sizes", "strides"].map(|name| list(module, it, name))
 }
 
-fn subview(builder: &mut Builder, it: &Converting, source: View) -> View {
-    let [offsets, sizes, steps] = window(builder.module(), it);
-    let mut view = View { sizes: Vec::new(), strides: Vec::new(), ..source };
-    for (axis, is_dropped) in dropped_axes(builder.module().op(it.op)).into_iter().enumerate() {
-        let skipped = builder.times(offsets[axis], source.strides[axis]);
-        view.offset = builder.plus(view.offset, skipped);
-        if !is_dropped {
-            view.sizes.push(sizes[axis]);
-            view.strides.push(builder.times(steps[axis], source.strides[axis]));
-        }
+impl View {
+    fn with_axes(self, change: impl FnOnce(Axes) -> Axes) -> Self {
+        let Self { allocated, aligned, offset, sizes, strides } = self;
+        let Axes { offset, sizes, strides } = change(Axes { offset, sizes, strides });
+        Self { allocated, aligned, offset, sizes, strides }
     }
-    view
 }
 
-fn has_plain_result(module: &Module, it: &Converting) -> bool {
-    result_type(module, it).shaped().is_some_and(|memref| memref.layout().is_none())
+fn subview(builder: &mut Builder, it: &Converting, source: View) -> View {
+    let (window, dropped) = (window(builder.module(), it), dropped_axes(builder.module().op(it.op)));
+    source.with_axes(|whole| WORDS.subview(builder, whole, window, &dropped))
+}
+
+/// The groups of axes, and whether the result has the identity layout.
+fn grouping(module: &Module, it: &Converting) -> (Vec<Vec<usize>>, bool) {
+    (reassociation(module.op(it.op)), has_identity_layout(&result_type(module, it)))
 }
 
 fn expand(builder: &mut Builder, it: &Converting, source: View) -> View {
-    let sizes = list(builder.module(), it, "output_shape");
-    if has_plain_result(builder.module(), it) {
-        return View { strides: row_major(builder, &sizes), sizes, ..source };
-    }
-    let mut strides = vec![Mixed::Static(1); sizes.len()];
-    for (group, &innermost) in reassociation(builder.module().op(it.op)).iter().zip(&source.strides) {
-        let own: Vec<Mixed> = group.iter().map(|&axis| sizes[axis]).collect();
-        for (&axis, stride) in group.iter().zip(row_major(builder, &own)) {
-            strides[axis] = builder.times(stride, innermost);
-        }
-    }
-    View { sizes, strides, ..source }
+    let (sizes, (groups, is_packed)) =
+        (list(builder.module(), it, "output_shape"), grouping(builder.module(), it));
+    source.with_axes(|whole| WORDS.expanded(builder, whole, sizes, &groups, is_packed))
 }
 
 fn collapse(builder: &mut Builder, it: &Converting, source: View) -> View {
-    let groups = reassociation(builder.module().op(it.op));
-    let merged = |group: &Vec<usize>| {
-        group.iter().fold(Mixed::Static(1), |size, &axis| builder.times(size, source.sizes[axis]))
-    };
-    let sizes: Vec<Mixed> = groups.iter().map(merged).collect();
-    let strides = match has_plain_result(builder.module(), it) {
-        true => row_major(builder, &sizes),
-        false => groups.iter().map(|group| merged_stride(builder, &source, group)).collect(),
-    };
-    View { sizes, strides, ..source }
-}
-
-/// The stride of the innermost axis whose size is not 1: along such an axis, any stride is as good.
-fn merged_stride(builder: &mut Builder, source: &View, group: &[usize]) -> Mixed {
-    group[1..].iter().fold(source.strides[group[0]], |outer, &axis| match source.sizes[axis] {
-        Mixed::Static(1) => outer,
-        Mixed::Static(_) => source.strides[axis],
-        Mixed::Dynamic(size) => {
-            let [one, outer, own] =
-                [Mixed::Static(1), outer, source.strides[axis]].map(|it| builder.word(it));
-            let is_unit = builder.test("eq", size, one);
-            Mixed::Dynamic(builder.choose(is_unit, outer, own))
-        }
-    })
+    let (groups, is_packed) = grouping(builder.module(), it);
+    source.with_axes(|whole| WORDS.collapsed(builder, whole, &groups, is_packed))
 }
 
 fn transpose(builder: &mut Builder, it: &Converting, source: View) -> View {
