@@ -1,7 +1,7 @@
 //! `egret extract`, and extraction within `egret opt`.
 
 use crate::common::{EGRET, Ran, Scratch};
-use egret::extract::STRATEGIES;
+use egret_extract::STRATEGIES;
 use serde_json::{Value, json};
 
 /// Two roots that are cheapest apart unless they share, with a cycle and a tempting subsumed node.

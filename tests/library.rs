@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use egret::rules::{ProofTable, Scalar};
-use egret::verify::{Options, Verdict};
+use egret_rules::{ProofTable, Scalar};
+use egret_verify::{Options, Verdict};
 
 const ADVICE: &str = "run `cargo run --release -- verify --save-proofs dialects/library/proofs.txt`";
 
 #[test]
 fn every_rule_has_a_proof_and_no_proof_is_stale() {
-    let (library, proofs) = (egret::dialects::library_for_targets().0, egret::dialects::proofs());
+    let (library, proofs) = (egret_dialects::library_for_targets().0, egret_dialects::proofs());
     let mut current = ProofTable::default();
     for rule in library.rules() {
         current.insert(
@@ -24,7 +24,7 @@ fn every_rule_has_a_proof_and_no_proof_is_stale() {
 
 #[test]
 fn every_file_of_the_library_is_loaded() {
-    let library = egret::dialects::library_for_targets().0;
+    let library = egret_dialects::library_for_targets().0;
     let loaded: BTreeSet<String> =
         library.rules().iter().map(|rule| rule.place().split(':').next().unwrap().to_owned()).collect();
     let files = std::fs::read_dir(crate::common::project_file("dialects/library/rules")).unwrap();
@@ -37,14 +37,14 @@ fn every_file_of_the_library_is_loaded() {
 /// The sample is drawn from the proofs themselves, so it changes whenever the library does.
 #[test]
 fn a_sample_is_proved_again() {
-    let (library, proofs) = (egret::dialects::library_for_targets().0, egret::dialects::proofs());
+    let (library, proofs) = (egret_dialects::library_for_targets().0, egret_dialects::proofs());
     let seed =
         proofs.to_string().bytes().fold(0u64, |seed, byte| seed.wrapping_mul(31).wrapping_add(byte.into()));
     let sample = fastrand::Rng::with_seed(seed).choose_multiple(library.rules(), 30);
     let mut options = Options::default();
     options.timeout *= 10;
     for rule in sample {
-        let verdict = egret::verify::prove(&library, rule, options).verdict;
+        let verdict = egret_verify::prove(&library, rule, options).verdict;
         let Verdict::Proved(fresh) = verdict else { panic!("{}: {verdict:?}", rule.name()) };
         let stored = proofs.get(rule).unwrap().proof();
         assert_eq!(fresh.relation, stored.relation, "{}", rule.name());

@@ -27,7 +27,7 @@ const SQUARES: &str = "(rule squares (add (mul (add ?x ?y) (sub ?x ?y)) (mul ?y 
 #[test]
 fn opt_gives_what_the_command_gives_and_names_the_rules() {
     let scratch = Scratch::new();
-    let input = std::fs::read_to_string(project_file("examples/checksum.ll")).unwrap();
+    let input = std::fs::read_to_string(project_file("tests/cases/control.ll")).unwrap();
     let code =
         |text: String| text.lines().filter(|it| it.starts_with("  ")).map(str::to_owned).collect::<Vec<_>>();
     let by_plugin = code(opt(&scratch, &["-passes=egret"], &input).succeeded());

@@ -1,13 +1,13 @@
 //! Runs functions on every input, poison too, before and after `egret opt`.
 
 use crate::common::{Scratch, project_file};
-use egret::codegen::{self, Context, Function};
-use egret::rules::{Ending, InstKind, Library, interpret};
 use egret_bench::{Recipe, llvm_module, mlir_module};
+use egret_codegen::{Context, Function};
+use egret_rules::{Ending, InstKind, Library, interpret};
 
 fn functions(library: &Library, text: &str) -> Vec<Function> {
     let context = Context::create();
-    codegen::functions(&codegen::read(&context, "test.ll", text.as_bytes()).unwrap(), library)
+    egret_codegen::functions(&egret_codegen::read(&context, "test.ll", text.as_bytes()).unwrap(), library)
 }
 
 fn all_inputs(function: &Function) -> Vec<Vec<Option<u128>>> {
@@ -39,7 +39,7 @@ fn counterexample(library: &Library, before: &Function, after: &Function) -> Opt
 
 /// The functions that `options` miscompile, and how many got smaller.
 fn check(scratch: &Scratch, text: &str, options: &str) -> (Vec<String>, usize) {
-    let library = egret::dialects::definitions();
+    let library = egret_dialects::definitions();
     let optimised = scratch.write("in.ll", text).egret(format!("opt in.ll {options}").trim()).succeeded();
     let pairs: Vec<_> = functions(&library, text).into_iter().zip(functions(&library, &optimised)).collect();
     assert!(pairs.iter().all(|(before, after)| after.body.size() <= before.body.size()));

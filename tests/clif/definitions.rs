@@ -1,8 +1,8 @@
 //! Each op's definition gives what Cranelift's interpreter does, traps included.
 
-use egret::clif::File;
-use egret::ir::Source;
-use egret::rules::{OpDef, Scalar, Value, mask};
+use egret_clif::File;
+use egret_ir::Source;
+use egret_rules::{OpDef, Scalar, Value, mask};
 
 const HELPERS: [&str; 3] = ["truth", "within", "relates"];
 
@@ -75,7 +75,7 @@ fn compare(op: &OpDef, operands: &[Scalar], result: Scalar) -> Option<usize> {
 
 #[test]
 fn each_op_agrees_with_the_interpreter() {
-    let library = egret::clif::definitions();
+    let library = egret_clif::definitions();
     let types = ["i8", "i16", "i32", "i64", "f32", "f64"].map(|it| Scalar::named(it).unwrap());
     for (_, op) in library.ops() {
         let Some(name) = op.name().strip_prefix("clif.").filter(|it| !HELPERS.contains(it)) else { continue };

@@ -6,8 +6,8 @@ mod functions;
 mod random;
 mod rules;
 
-use egret::clif::File;
-use egret::ir::Source;
+use egret_clif::File;
+use egret_ir::Source;
 
 #[track_caller]
 fn parse(text: &str) -> File {

@@ -1,6 +1,6 @@
 //! Random functions give the same results and the same traps once they are optimised.
 
-use egret::egraph::Engine;
+use egret_egraph::Engine;
 use fastrand::Rng;
 
 const TYPES: [&str; 3] = ["i8", "i32", "i64"];
@@ -95,9 +95,9 @@ fn function(seed: u64) -> String {
 #[test]
 fn optimising_keeps_results_and_traps() {
     let seeds = std::env::var("EGRET_SEEDS").map_or(50, |it| it.parse().unwrap());
-    let (library, proofs) = (egret::clif::library(), egret::clif::proofs());
+    let (library, proofs) = (egret_clif::library(), egret_clif::proofs());
     let rules: Vec<_> = library.rules().iter().filter_map(|it| proofs.get(it)).collect();
-    let engine = Engine::new(&library, &rules).with_costs(&egret::clif::Instructions);
+    let engine = Engine::new(&library, &rules).with_costs(&egret_clif::Instructions);
     let (mut random, mut saved, mut returns) = (Rng::with_seed(0), 0, 0);
     for seed in 0..seeds {
         let before = super::parse(&function(seed));

@@ -1,14 +1,13 @@
 //! Carrying rules to Cranelift, the rules that were carried, and what proofs make of traps.
 
-use egret::rules::ProofTable;
-use egret::verify::{Options, Verdict};
+use egret_rules::ProofTable;
+use egret_verify::{Options, Verdict};
 
 use crate::common::Scratch;
 
 #[test]
 fn every_rule_has_a_proof_and_a_sample_is_proved_again() {
-    let (library, proofs, mut current) =
-        (egret::clif::library(), egret::clif::proofs(), ProofTable::default());
+    let (library, proofs, mut current) = (egret_clif::library(), egret_clif::proofs(), ProofTable::default());
     for rule in library.rules() {
         let proved = proofs
             .get(rule)
@@ -19,7 +18,7 @@ fn every_rule_has_a_proof_and_a_sample_is_proved_again() {
     let seed =
         proofs.to_string().bytes().fold(0u64, |seed, byte| seed.wrapping_mul(31).wrapping_add(byte.into()));
     for rule in fastrand::Rng::with_seed(seed).choose_multiple(library.rules(), 6) {
-        let verdict = egret::verify::prove(&library, rule, Options::default()).verdict;
+        let verdict = egret_verify::prove(&library, rule, Options::default()).verdict;
         assert!(matches!(verdict, Verdict::Proved(_)), "{}: {verdict:?}", rule.name());
     }
 }

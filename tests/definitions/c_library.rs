@@ -1,7 +1,7 @@
 //! The definitions of `sin` and the like say a little, and leave the rest to unknown functions. With
 //! this machine's functions put in for those, each must give what the machine's function does.
 
-use egret::rules::{Arithmetic, Concrete, Domain, FloatPrimitive, Format, Primitive, Scalar, Value};
+use egret_rules::{Arithmetic, Concrete, Domain, FloatPrimitive, Format, Primitive, Scalar, Value};
 
 struct Machine;
 
@@ -44,7 +44,7 @@ impl Domain for Machine {
 
 #[test]
 fn the_machines_functions_are_as_the_definitions_say() {
-    let (library, double) = (egret::dialects::definitions(), Scalar::Float(Format::Double));
+    let (library, double) = (egret_dialects::definitions(), Scalar::Float(Format::Double));
     let sizes = [0.0, 5e-324, 0.1, 0.5, 1.0, 2.0, 3.7, 1e300, f64::INFINITY, f64::NAN];
     let corners: Vec<u128> =
         sizes.iter().flat_map(|&it: &f64| [it, -it]).map(|it| it.to_bits().into()).collect();

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use egret::rules::{Concrete, Format, Library, OpDef, Scalar, Value, mask, signed};
+use egret_rules::{Concrete, Format, Library, OpDef, Scalar, Value, mask, signed};
 use fastrand::Rng;
 
 use crate::definitions::spellings::spellings;

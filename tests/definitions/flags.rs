@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use egret::rules::{Format, Library, REWRITE_FLAGS, Scalar};
+use egret_rules::{Format, Library, REWRITE_FLAGS, Scalar};
 
 use crate::definitions::cases::{Case, OBJECT, cases};
 use crate::definitions::spellings::overflows;
@@ -84,7 +84,7 @@ pub fn flagged_cases(library: &Library, count: usize) -> Vec<Case<'_>> {
 
 #[test]
 fn flags_make_poison_when_the_language_reference_says() {
-    let library = egret::dialects::definitions();
+    let library = egret_dialects::definitions();
     let mut cases = flagged_cases(&library, 256);
     cases.retain(|case| case.types[0].format().is_none_or(|it| it == Format::Single || case.op.arity() == 1));
     let conditions =
@@ -104,7 +104,7 @@ fn flags_make_poison_when_the_language_reference_says() {
 /// With an operand that it does not know, LLVM reasons from the flags and not from numbers.
 #[test]
 fn what_llvm_makes_of_fast_math_flags_is_allowed() {
-    let (library, float) = (egret::dialects::definitions(), Format::Single);
+    let (library, float) = (egret_dialects::definitions(), Format::Single);
     let special =
         [0.0, -0.0, 1.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN].map(|it| Some(float.encode(it)));
     let mut forms = Vec::new();

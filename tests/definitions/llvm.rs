@@ -1,8 +1,8 @@
 //! Asks LLVM for results: from its folder, or else from running the code.
 
-use egret::codegen::{self, Context};
-use egret::rules::model::{Action, Exit, Function};
-use egret::rules::{Format, Library, Scalar};
+use egret_codegen::Context;
+use egret_rules::model::{Action, Exit, Function};
+use egret_rules::{Format, Library, Scalar};
 
 use crate::common::Scratch;
 use crate::definitions::cases::{Case, type_name};
@@ -18,8 +18,8 @@ pub fn module(bodies: impl Iterator<Item = (Scalar, String)>) -> String {
 
 pub fn models(library: &Library, text: &str) -> Vec<Function> {
     let context = Context::create();
-    let module = codegen::read(&context, "test.ll", text.as_bytes()).unwrap();
-    codegen::models(&module, library).into_iter().map(|(_, model)| model.unwrap()).collect()
+    let module = egret_codegen::read(&context, "test.ll", text.as_bytes()).unwrap();
+    egret_codegen::models(&module, library).into_iter().map(|(_, model)| model.unwrap()).collect()
 }
 
 /// For each body, `None` if it is left unfolded, and `Some(None)` for poison.
@@ -34,7 +34,7 @@ pub fn folded(bodies: impl Iterator<Item = (Scalar, String)>) -> Vec<Option<Opti
             _ => None,
         }
     };
-    models(&egret::dialects::definitions(), &text).iter().map(constant).collect()
+    models(&egret_dialects::definitions(), &text).iter().map(constant).collect()
 }
 
 /// Whether the machine has the types, and there is one right kind of answer.

@@ -9,8 +9,8 @@ mod llvm;
 mod spellings;
 mod validation;
 
-use egret::codegen::{self, Context};
-use egret::rules::{Ending, Library, Scalar, interpret};
+use egret_codegen::Context;
+use egret_rules::{Ending, Library, Scalar, interpret};
 
 use cases::{Case, cases};
 
@@ -31,7 +31,7 @@ const NOT_IN_LLVM: [(&str, &str); 11] = [
 
 #[test]
 fn every_op_is_checked_or_has_a_reason() {
-    let library = egret::dialects::definitions();
+    let library = egret_dialects::definitions();
     let checked: Vec<&str> = cases(&library, 1).iter().map(|case| case.op.name()).collect();
     // `c_library` runs the approximate ones.
     let exact = library.ops().filter(|(_, op)| !op.is_approximate());
@@ -41,7 +41,7 @@ fn every_op_is_checked_or_has_a_reason() {
 
 #[test]
 fn values_and_poison_agree_with_llvm() {
-    let library = egret::dialects::definitions();
+    let library = egret_dialects::definitions();
     let results = llvm::results_of(cases(&library, 256));
     let is_wrong = |(case, theirs): &&(Case, Option<u128>)| {
         // LLVM's folder shows all poison, but for some that came in, and the overflow of -1 / -1 in one bit.
@@ -82,10 +82,10 @@ fn assert_optimiser_reads_alike(library: &Library, cases: &[Case]) {
     let cases: Vec<&Case> = cases.iter().filter(on_integers).collect();
     let (context, text) =
         (Context::create(), llvm::module(cases.iter().map(|case| (case.result, case.body()))));
-    let module = codegen::read(&context, "test.ll", text.as_bytes()).unwrap();
-    let functions = codegen::functions(&module, library);
+    let module = egret_codegen::read(&context, "test.ll", text.as_bytes()).unwrap();
+    let functions = egret_codegen::functions(&module, library);
     assert_eq!(functions.len(), cases.len());
-    let is_misread = |(case, function): &(&Case, codegen::Function)| {
+    let is_misread = |(case, function): &(&Case, egret_codegen::Function)| {
         let trace = interpret(library, &function.body, &[], 0);
         let found = trace.events.first().and_then(|event| event[0]);
         trace.ending == Ending::Unknown || found != case.outcome(0)
@@ -95,7 +95,7 @@ fn assert_optimiser_reads_alike(library: &Library, cases: &[Case]) {
 
 #[test]
 fn the_optimiser_reads_each_instruction_as_its_op() {
-    let library = egret::dialects::definitions();
+    let library = egret_dialects::definitions();
     assert_optimiser_reads_alike(&library, &cases(&library, 16));
     assert_optimiser_reads_alike(&library, &flags::flagged_cases(&library, 64));
 }

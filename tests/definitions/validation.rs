@@ -1,7 +1,7 @@
 //! The verifier proves that LLVM's result refines each op, and that another result does not.
 
-use egret::rules::{Library, REWRITE_FLAGS, Scalar};
-use egret::verify::{Options, Verdict, validate};
+use egret_rules::{Library, REWRITE_FLAGS, Scalar};
+use egret_verify::{Options, Verdict, validate};
 use fastrand::Rng;
 
 use crate::definitions::cases::{Case, cases, literal, type_name};
@@ -65,7 +65,7 @@ fn fault(
 /// Takes up to `count` of LLVM's results for each op, and near misses of them.
 fn assert_verdicts(mut cases: Vec<Case>, count: usize, form: Operands, only_z3: bool) {
     let (library, mut options, mut random) =
-        (egret::dialects::definitions(), Options::default(), Rng::with_seed(1));
+        (egret_dialects::definitions(), Options::default(), Rng::with_seed(1));
     (options.only_z3, options.explain) = (only_z3, false);
     // Z3 builds the whole circuit of an op, whatever is pinned.
     cases.retain(|case| {
@@ -85,22 +85,22 @@ fn assert_verdicts(mut cases: Vec<Case>, count: usize, form: Operands, only_z3: 
 
 #[test]
 fn llvms_results_refine_ops_on_constants() {
-    assert_verdicts(cases(&egret::dialects::definitions(), 16), 24, Operands::Constants, false);
+    assert_verdicts(cases(&egret_dialects::definitions(), 16), 24, Operands::Constants, false);
 }
 
 #[test]
 fn llvms_results_refine_ops_on_pinned_unknowns() {
-    assert_verdicts(cases(&egret::dialects::definitions(), 16), 12, Operands::Pinned, false);
+    assert_verdicts(cases(&egret_dialects::definitions(), 16), 12, Operands::Pinned, false);
 }
 
 #[test]
 fn llvms_results_refine_ops_according_to_z3_alone() {
-    assert_verdicts(cases(&egret::dialects::definitions(), 8), 2, Operands::Pinned, true);
+    assert_verdicts(cases(&egret_dialects::definitions(), 8), 2, Operands::Pinned, true);
 }
 
 #[test]
 fn the_verifier_reads_each_flag() {
-    let library = egret::dialects::definitions();
+    let library = egret_dialects::definitions();
     let mut cases = flags::flagged_cases(&library, 24);
     // An address that was made from a number has no object to stay in.
     cases.retain(|case| case.flags != ["inbounds"]);

@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
-use egret::dialects::{definitions, interpret, passes, registry};
-use egret::ir::{Module, Source};
-use egret::passes::{Pipeline, Settings};
+use egret_dialects::{definitions, interpret, passes, registry};
+use egret_ir::{Module, Source};
+use egret_passes::{Pipeline, Settings};
 use fastrand::Rng;
 
 const SIDE: usize = 14;
@@ -41,7 +41,7 @@ fn program(body: &str) -> String {
 
 /// Says for each pipeline whether it changes the program. One that does must keep its results.
 fn changes(text: &str, n: &str, pipelines: &[&str]) -> Vec<bool> {
-    static LIBRARY: std::sync::LazyLock<egret::rules::Library> = std::sync::LazyLock::new(definitions);
+    static LIBRARY: std::sync::LazyLock<egret_rules::Library> = std::sync::LazyLock::new(definitions);
     let run = |module: &Module| match interpret(module, &LIBRARY, "main", &[n], &mut Vec::new()) {
         Ok(ran) => ran.results,
         Err(error) => panic!("{error}\n{module}\nfrom, with n = {n}:\n{text}"),

@@ -1,7 +1,7 @@
 //! A dialect in a file, through the command.
 
-use egret::dialects::{definitions, load_dialect, registry};
-use egret::ir::{Module, Source};
+use egret_dialects::{definitions, load_dialect, registry};
+use egret_ir::{Module, Source};
 
 use crate::common::{Scratch, project_file};
 
@@ -182,7 +182,7 @@ fn a_damaged_file_gives_an_error_with_a_place_or_loads() {
                     if let Ok(mut module) = Module::parse(&source, &registry)
                         && module.verify().is_ok()
                     {
-                        egret::passes::canonicalize(&mut module);
+                        egret_passes::canonicalize(&mut module);
                         module.verify().unwrap_or_else(|errors| panic!("{errors}\n{damaged}"));
                     }
                 }

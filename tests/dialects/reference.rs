@@ -1,6 +1,6 @@
 //! The pages under `docs/dialects` are what the definitions give. `EGRET_UPDATE=1` writes them anew.
 
-use egret::dialects::{dialects, library_for_targets, reference, registry};
+use egret_dialects::{dialects, library_for_targets, reference, registry};
 
 use crate::common::project_file;
 

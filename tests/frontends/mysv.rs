@@ -89,8 +89,8 @@ fn the_tutorial_is_true() {
 
 #[test]
 fn a_driver_needs_only_the_facade() -> Result<(), Box<dyn std::error::Error>> {
-    use egret::frontends::Language;
     use egret::{codegen, dialects, egraph, ir, passes};
+    use egret_frontends::Language;
 
     let source = ir::Source::new("average.mysv", &example("average.mysv"));
     let mut module = Language::Mysv.read(&source, dialects::registry())?;

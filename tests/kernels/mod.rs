@@ -3,8 +3,8 @@
 mod random;
 
 use crate::common::{Scratch, project_file};
-use egret::ir::{Module, Source};
-use egret::kernels::{Cpu, Kernels, Options};
+use egret_ir::{Module, Source};
+use egret_kernels::{Cpu, Kernels, Options};
 
 const CPUS: [Cpu; 3] = [Cpu::X86V4, Cpu::X86V3, Cpu::X86V1];
 
@@ -20,7 +20,7 @@ fn random_ops_agree_with_the_interpreter() {
         let text = random::program(seed, 10, 400);
         let expected = scratch.write("in.mlir", &text).egret("run in.mlir --device interpreter").succeeded();
         assert_eq!(scratch.egret("run in.mlir --no-saturate -j1").succeeded(), expected, "seed {seed}");
-        let mut module = Module::parse(&Source::new("in.mlir", &text), egret::dialects::registry()).unwrap();
+        let mut module = Module::parse(&Source::new("in.mlir", &text), egret_dialects::registry()).unwrap();
         let kernels = Kernels::outline(&mut module, Options::new(CPUS[seed as usize % 3])).unwrap();
         kernels.define(&mut module).unwrap();
         let text = module.to_string();

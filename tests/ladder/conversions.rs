@@ -1,9 +1,9 @@
 //! Proves the conversions of `arith`: the LLVM IR for each op refines the op.
 
-use egret::codegen::{self, Context};
-use egret::ir::{Module, Source};
-use egret::rules::model::{Function, Unsupported};
-use egret::verify::{Options, Verdict, validate};
+use egret_codegen::Context;
+use egret_ir::{Module, Source};
+use egret_rules::model::{Function, Unsupported};
+use egret_verify::{Options, Verdict, validate};
 use rayon::prelude::*;
 
 /// The parameters, the op that computes `%r` from `%a`, `%b` and `%c`, and the type of `%r`.
@@ -82,10 +82,10 @@ fn the_llvm_ir_for_each_op_of_arith_refines_it() {
         )
     };
     let text: String = cases.iter().enumerate().map(function).collect();
-    let module = Module::parse(&Source::new("arith.mlir", &text), egret::dialects::registry()).unwrap();
-    let (context, library) = (Context::create(), egret::dialects::definitions());
-    let sources = egret::dialects::models(&module, &library, 64);
-    let targets = codegen::models(&codegen::lower(&context, module).unwrap(), &library);
+    let module = Module::parse(&Source::new("arith.mlir", &text), egret_dialects::registry()).unwrap();
+    let (context, library) = (Context::create(), egret_dialects::definitions());
+    let sources = egret_dialects::models(&module, &library, 64);
+    let targets = egret_codegen::models(&egret_codegen::lower(&context, module).unwrap(), &library);
     assert_eq!([sources.len(), targets.len()], [cases.len(); 2]);
     let unproved = |((case, source), target): ((&Case, Model), Model)| {
         let (source, mut target) = (source.1.unwrap(), target.1.unwrap());

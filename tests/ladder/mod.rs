@@ -13,11 +13,11 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use crate::common::{Ran, Scratch, project_file};
-use egret::codegen::{self, Context, Format};
-use egret::dialects::{self, Interpreted};
-use egret::ir::{Module, Source};
-use egret::passes::{Pipeline, Settings};
-use egret::rules::Library;
+use egret_codegen::{Context, Format};
+use egret_dialects::Interpreted;
+use egret_ir::{Module, Source};
+use egret_passes::{Pipeline, Settings};
+use egret_rules::Library;
 use rayon::prelude::*;
 
 const FEWEST_PROGRAMS: usize = 30;
@@ -48,23 +48,23 @@ fn output(what: &str, ran: Ran) -> Checked<String> {
 
 fn parse(name: &str, text: &str) -> Checked<Module> {
     let module =
-        Module::parse(&Source::new(name, text), dialects::registry()).map_err(|it| it.to_string())?;
+        Module::parse(&Source::new(name, text), egret_dialects::registry()).map_err(|it| it.to_string())?;
     module.verify().map_err(|errors| errors.to_string())?;
     Ok(module)
 }
 
 fn transform(name: &str, text: &str, passes: &str) -> Checked<String> {
     let mut module = parse(name, text)?;
-    let pipeline = Pipeline::parse(passes, dialects::passes()).map_err(|error| error.to_string())?;
+    let pipeline = Pipeline::parse(passes, egret_dialects::passes()).map_err(|error| error.to_string())?;
     pipeline.run(&mut module, Settings::default()).map_err(|errors| format!("`{passes}`: {errors}"))?;
     Ok(module.to_string())
 }
 
 /// What `main` prints, and what it leaves.
 fn interpret(name: &str, text: &str) -> Checked<(String, Interpreted)> {
-    static DEFINITIONS: LazyLock<Library> = LazyLock::new(dialects::definitions);
+    static DEFINITIONS: LazyLock<Library> = LazyLock::new(egret_dialects::definitions);
     let (mut printed, arguments): (_, [&str; 0]) = (Vec::new(), []);
-    let left = dialects::interpret(&parse(name, text)?, &DEFINITIONS, "main", &arguments, &mut printed);
+    let left = egret_dialects::interpret(&parse(name, text)?, &DEFINITIONS, "main", &arguments, &mut printed);
     Ok((String::from_utf8_lossy(&printed).into_owned(), left.map_err(|error| error.to_string())?))
 }
 
@@ -89,8 +89,9 @@ fn rungs(source: &str) -> Checked<Vec<(String, String)>> {
 
 fn llvm_ir(lowered: &str) -> Checked<Vec<u8>> {
     let context = Context::create();
-    let module = codegen::lower(&context, parse("llvm", lowered)?).map_err(|errors| errors.to_string())?;
-    codegen::emit(&module, Format::Llvm, None).map_err(|error| error.to_string())
+    let module =
+        egret_codegen::lower(&context, parse("llvm", lowered)?).map_err(|errors| errors.to_string())?;
+    egret_codegen::emit(&module, Format::Llvm, None).map_err(|error| error.to_string())
 }
 
 fn climb(path: &Path) -> Checked {

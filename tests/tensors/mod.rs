@@ -59,7 +59,7 @@ fn the_built_in_rules_are_proved_and_the_verdicts_say_how() {
         .succeeded();
     assert_eq!(
         verdicts.lines().filter(|it| it.starts_with("proved")).count(),
-        egret::tensors::Rule::built_in().len()
+        egret_tensors::Rule::built_in().len()
     );
     for line in [
         "tensor-chain: over symbolic elements, at ranks 2 to 3 and every size; integers exactly, floats only over the reals",

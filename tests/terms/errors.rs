@@ -1,7 +1,7 @@
 //! Bad rules and terms get a message with their place.
 
-use egret::ir::Source;
-use egret::terms::Theory;
+use egret_ir::Source;
+use egret_terms::Theory;
 
 use crate::common::Scratch;
 use crate::terms::saturate;

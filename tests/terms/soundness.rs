@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use egret::extract::{Budget, Tree};
-use egret::ir::Source;
-use egret::terms::{Admitted, Backoff, Destructive, Engine, Scheduler, Simple, Stop, Term, Theory, Verdict};
+use egret_extract::{Budget, Tree};
+use egret_ir::Source;
+use egret_terms::{Admitted, Backoff, Destructive, Engine, Scheduler, Simple, Stop, Term, Theory, Verdict};
 use fastrand::Rng;
 
 use crate::terms::example;
