@@ -22,8 +22,25 @@ fn every_rule_has_a_proof_and_no_proof_is_stale() {
     assert_eq!(meanings.len(), library.rules().len(), "two rules say the same");
 }
 
+/// A stale index costs only time, so nothing else would notice.
+#[test]
+fn the_indexes_are_fresh() {
+    for (folder, index) in
+        [("dialects", egret::dialects::library_index()), ("clif", egret::clif::library_index())]
+    {
+        let path = crate::common::project_file(&format!("{folder}/library/index.txt"));
+        let is_fresh = || std::fs::read_to_string(&path).is_ok_and(|stored| stored == index);
+        if std::env::var_os("EGRET_UPDATE").is_some() && !is_fresh() {
+            std::fs::write(&path, &index).unwrap();
+        }
+        assert!(is_fresh(), "{path} is stale; run this test with EGRET_UPDATE=1");
+    }
+}
+
+/// It reads each rule, which checks its line in the index.
 #[test]
 fn every_file_of_the_library_is_loaded() {
+    assert!(egret::clif::library().rules().iter().all(|rule| rule.place().starts_with("clif/library/")));
     let library = egret::dialects::library_for_targets().0;
     let loaded: BTreeSet<String> =
         library.rules().iter().map(|rule| rule.place().split(':').next().unwrap().to_owned()).collect();

@@ -1,7 +1,10 @@
 //! Parsing, matching, whole optimisation and proving. `docs/performance.md` has the figures.
 
+use std::collections::BTreeSet;
+use std::path::Path;
+
 use criterion::{BatchSize, Criterion, Throughput};
-use egret_bench::{Recipe, StockGraph, StockRules, llvm_module, mlir_module};
+use egret_bench::{Egglog, Recipe, StockGraph, StockRules, llvm_module, mlir_module};
 use egret_codegen::Context;
 use egret_egraph::Engine;
 use egret_egraph::measure::Snapshot;
@@ -20,7 +23,7 @@ fn parsing(criterion: &mut Criterion) {
     });
 }
 
-/// Both search the same saturated graphs, whole, for the same left sides.
+/// All search the same saturated graphs, whole, for the same left sides.
 fn matching(criterion: &mut Criterion, library: &Library, rules: &[ProvedRule]) {
     let (context, engine) = (Context::create(), Engine::new(library, rules));
     let module = egret_codegen::read(&context, "generated.ll", llvm_module(RECIPE).as_bytes()).unwrap();
@@ -36,6 +39,24 @@ fn matching(criterion: &mut Criterion, library: &Library, rules: &[ProvedRule]) 
     });
     group.bench_function("stock egg", |bench| {
         bench.iter(|| theirs.iter().map(|it| it.matches(&patterns).len()).sum::<usize>())
+    });
+    if !Egglog::is_installed() {
+        return eprintln!("note: `pip install egglog` adds it to the comparison");
+    }
+    let (file, mut egglog) = (Path::new(env!("CARGO_TARGET_TMPDIR")).join("match.egg"), None);
+    let start = || {
+        let egglog = Egglog::start(library, rules, &ours, &file).unwrap();
+        let matches = |(at, graph): (usize, &Snapshot)| {
+            graph.matches().into_iter().map(move |(rule, class)| (at, rule, class))
+        };
+        let expected: BTreeSet<_> = ours.iter().enumerate().flat_map(matches).collect();
+        let differing = expected.symmetric_difference(&egglog.matches).count();
+        assert_eq!(differing, 0, "egglog does not find the same {} matches", expected.len());
+        eprintln!("\negglog finds the same {} rules and classes in {}", expected.len(), file.display());
+        egglog
+    };
+    group.bench_function("egglog", |bench| {
+        bench.iter_custom(|count| egglog.get_or_insert_with(start).search(count).unwrap())
     });
 }
 

@@ -27,7 +27,7 @@ impl StockRules {
     /// The left sides of those of `rules` that an e-graph matches.
     pub fn new(library: &Library, rules: &[ProvedRule]) -> Self {
         let mut stock = Self { patterns: Vec::new(), literals: BTreeSet::new() };
-        for (number, proved) in rules.iter().enumerate().filter(|(_, it)| !it.rule().is_directed(library)) {
+        for (number, proved) in rules.iter().enumerate().filter(|(_, it)| !it.rule().is_directed()) {
             let (mut ast, mut demands) = (PatternAst::default(), Vec::new());
             stock.translate(library, proved.rule().left(), &mut ast, &mut demands);
             stock.patterns.push((number, Pattern::new(ast), demands));

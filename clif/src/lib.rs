@@ -29,6 +29,6 @@ pub use file::File;
 pub use gaps::{Gap, gap};
 pub use interpret::RunLine;
 pub use isle::{isle, isle_helpers};
-pub use library::{define, definitions, is_defined, is_native, library, proofs};
+pub use library::{define, definitions, is_defined, is_native, library, library_index, proofs};
 pub use optimise::Instructions;
 pub use score::{Score, score};

@@ -1,6 +1,6 @@
 //! The dialect's definitions, its rules, and their proofs.
 
-use egret_ir::Source;
+use egret_ir::{Diagnostics, Source};
 use egret_rules::{Library, ProofTable, Rule, Term, TermKind};
 
 macro_rules! source {
@@ -9,10 +9,12 @@ macro_rules! source {
     };
 }
 
-fn load(library: &mut Library, source: &Source) {
-    if let Err(errors) = library.load(source) {
-        panic!("the library for Cranelift is faulty:\n{errors}");
-    }
+fn expect_sound<T>(outcome: Result<T, Diagnostics>) -> T {
+    outcome.unwrap_or_else(|errors| panic!("the library for Cranelift is faulty:\n{errors}"))
+}
+
+fn rule_files() -> [Source; 2] {
+    [source!("carried.rules"), source!("own.rules")]
 }
 
 /// Whether `library` has the dialect's ops.
@@ -23,7 +25,7 @@ pub fn is_defined(library: &Library) -> bool {
 /// Adds the dialect's ops to `library`, which has the built-in definitions and none of a user's.
 pub fn define(library: &mut Library) {
     if !is_defined(library) {
-        load(library, &source!("ops.rules"));
+        expect_sound(library.load(&source!("ops.rules")));
         library.seal();
     }
 }
@@ -38,10 +40,14 @@ pub fn definitions() -> Library {
 /// [`definitions`] with the rules for Cranelift: those carried from LLVM, and its own.
 pub fn library() -> Library {
     let mut library = definitions();
-    load(&mut library, &source!("carried.rules"));
-    load(&mut library, &source!("own.rules"));
-    library.seal();
+    expect_sound(library.load_indexed(&rule_files(), include_str!("../library/index.txt")));
     library
+}
+
+/// What `library/index.txt` should hold.
+#[doc(hidden)]
+pub fn library_index() -> String {
+    expect_sound(definitions().index(&rule_files()))
 }
 
 /// What has been proved of those rules.

@@ -32,7 +32,7 @@ mod vector;
 pub use arith::arith_flags;
 pub use custom::{apply_lowerings, has_lowerings, load_dialect};
 pub use interpret::{Interpreted, interpret};
-pub use library::{definitions, library, library_for_targets, proofs, target, target_names};
+pub use library::{definitions, library, library_for_targets, library_index, proofs, target, target_names};
 #[doc(hidden)]
 pub use linalg::{Generic, IteratorKind, Structured};
 pub use llvm::{LlvmType, llvm_flag_properties, llvm_flags, llvm_keyword, llvm_keyword_attribute};

@@ -1,6 +1,8 @@
 //! The built-in op definitions, rules and cost models, and the proofs of those rules.
 
-use egret_ir::Source;
+use std::sync::LazyLock;
+
+use egret_ir::{Diagnostics, Source};
 use egret_rules::{Library, ProofTable};
 
 macro_rules! files {
@@ -32,36 +34,52 @@ macro_rules! targets {
 
 const TARGETS: &[(&str, &str)] = targets!("size" "x86-64" "aarch64" "riscv64" "nvptx" "amdgpu");
 
+const INDEX: &str = include_str!("../library/index.txt");
+
+fn sources(lists: &[&[(&str, &str)]]) -> Vec<Source> {
+    lists.concat().into_iter().map(|(name, text)| Source::new(name, text)).collect()
+}
+
+fn expect_sound<T>(outcome: Result<T, Diagnostics>) -> T {
+    outcome.unwrap_or_else(|errors| panic!("the built-in library is faulty:\n{errors}"))
+}
+
 fn load(mut library: Library, files: &[(&str, &str)]) -> Library {
-    for (name, text) in files {
-        if let Err(errors) = library.load(&Source::new(name, text)) {
-            panic!("the built-in library is faulty:\n{errors}");
-        }
-    }
+    sources(&[files]).iter().for_each(|source| expect_sound(library.load(source)));
     library
 }
 
-fn sealed(mut library: Library) -> Library {
-    library.seal();
-    library
+fn ops() -> Library {
+    static OPS: LazyLock<Library> = LazyLock::new(|| load(Library::default(), DEFINITIONS));
+    OPS.clone()
 }
 
 /// The built-in ops and abbreviations, without any rule.
 pub fn definitions() -> Library {
-    sealed(load(Library::default(), DEFINITIONS))
+    let mut library = ops();
+    library.seal();
+    library
 }
 
-/// The built-in ops, and the rules that serve every cost model.
+/// The built-in ops, and the rules that serve every cost model. Each rule is read when it is first used.
 pub fn library() -> Library {
-    sealed(load(load(Library::default(), DEFINITIONS), RULES))
+    let mut library = ops();
+    expect_sound(library.load_indexed(&sources(&[RULES]), INDEX));
+    library
 }
 
 /// [`library`] with the rules that a cost model may switch on and the lowerings, and the position of the
 /// first of those.
 pub fn library_for_targets() -> (Library, usize) {
-    let common = load(load(Library::default(), DEFINITIONS), RULES);
-    let first = common.rules().len();
-    (sealed(load(load(common, TARGET_RULES), LOWERINGS)), first)
+    let mut library = ops();
+    let counts = expect_sound(library.load_indexed(&sources(&[RULES, TARGET_RULES, LOWERINGS]), INDEX));
+    (library, counts[..RULES.len()].iter().sum())
+}
+
+/// What `library/index.txt` should hold.
+#[doc(hidden)]
+pub fn library_index() -> String {
+    expect_sound(ops().index(&sources(&[RULES, TARGET_RULES, LOWERINGS])))
 }
 
 /// The built-in ops and their lowerings.

@@ -49,7 +49,7 @@ pub(crate) fn apply(graph: &mut Graph, rule: &CompiledRule, registers: &[(Id, Fl
     let is_literal = graph.class(result).literal.is_some();
     let collapses = is_literal || matches!(right.kind, TermKind::Variable(_));
     if collapses && graph.find(result) != graph.find(root) {
-        hide_root(graph, rule.terms[0], root_flags, registers);
+        hide_root(graph, &rule.terms[0], root_flags, registers);
     }
     let is_equal = !is_literal
         && (builder.exact && rule.proved.proof().relation == Relation::Equal

@@ -61,7 +61,7 @@ impl<'a> Engine<'a> {
     pub fn new(library: &'a Library, rules: &[ProvedRule<'a>]) -> Self {
         let analyses = library.ops().map(|(_, op)| OpAnalysis::new(op)).collect();
         let (directed, others) =
-            rules.iter().copied().enumerate().partition(|(_, proved)| proved.rule().is_directed(library));
+            rules.iter().copied().enumerate().partition(|(_, proved)| proved.rule().is_directed());
         let (matchers, directed) = (Matchers::new(library, others), Directed::new(library, directed));
         Self {
             library,
@@ -156,8 +156,7 @@ impl<'a> Engine<'a> {
     /// Asks for [`Stats::remarks`].
     pub fn with_questions(self, questions: Questions) -> Self {
         let asked = questions.why_not.iter().filter_map(|&number| Some((number, *self.rules.get(number)?)));
-        let inquest =
-            Inquest::new(self.library, asked.filter(|(_, proved)| !proved.rule().is_directed(self.library)));
+        let inquest = Inquest::new(self.library, asked.filter(|(_, proved)| !proved.rule().is_directed()));
         Self { questions: Some((questions, inquest)), ..self }
     }
 

@@ -2,7 +2,7 @@
 
 mod scheduled;
 
-use egret_rules::{Library, ProvedRule, TermKind};
+use egret_rules::{Library, ProvedRule};
 
 use crate::apply::apply;
 use crate::graph::{Changes, Graph};
@@ -49,9 +49,8 @@ pub(crate) struct Matchers<'a> {
 
 impl<'a> Matchers<'a> {
     /// Each rule comes with its position among the engine's.
-    pub fn new(library: &Library, rules: Vec<(usize, ProvedRule<'a>)>) -> Self {
-        let grows =
-            |(_, proved): &(usize, ProvedRule)| matches!(proved.rule().right().kind, TermKind::Op { .. });
+    pub fn new(library: &'a Library, rules: Vec<(usize, ProvedRule<'a>)>) -> Self {
+        let grows = |(_, proved): &(usize, ProvedRule)| proved.rule().outline().result.is_some();
         let (growing, collapsing): (Vec<_>, Vec<_>) = rules.into_iter().partition(grows);
         Self { collapsing: Matcher::new(library, collapsing), growing: Matcher::new(library, growing) }
     }

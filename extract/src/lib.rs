@@ -21,7 +21,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! The feature `cbc`, which is on by default, links the system's CBC for the strategy `ilp`.
+//! The feature `cbc`, which is on by default, loads the system's CBC for the strategy `ilp`.
 //! `docs/extraction.md` describes the methods.
 
 mod bottom_up;

@@ -48,15 +48,15 @@ impl Rule {
         let mut run =
             Run { library, types, assignment, facts: &facts, choices_made: 0, well_typed, steps: Vec::new() };
         for (&(fact, variable), claim) in facts.iter().zip(&assignment.facts) {
-            let scalar = self.variables[variable].sort.resolve(types);
+            let scalar = self.variables()[variable].sort.resolve(types);
             let holds = fact_holds(domain, fact, claim.clone(), &assignment.variables[variable], scalar);
             applies = domain.logic(Primitive::And, &[applies, holds]);
         }
-        for guard in &self.guards {
+        for guard in self.guards() {
             let holds = run.expr(domain, guard);
             applies = domain.logic(Primitive::And, &[applies, holds]);
         }
-        let (left, right) = (run.term(domain, &self.left)?, run.term(domain, &self.right)?);
+        let (left, right) = (run.term(domain, self.left())?, run.term(domain, self.right())?);
         let applies = domain.logic(Primitive::And, &[run.well_typed, applies]);
         Some(Evaluation { applies, left, right, steps: run.steps })
     }

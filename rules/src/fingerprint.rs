@@ -24,6 +24,30 @@ impl fmt::Display for Fingerprint {
 }
 
 impl Fingerprint {
+    pub(crate) const DIGITS: usize = 32;
+
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        let half = |digits| u64::from_str_radix(digits, 16).ok().map(u128::from);
+        let (high, low) = text.split_at_checked(Self::DIGITS / 2).filter(|_| text.len() == Self::DIGITS)?;
+        Some(Self(half(high)? << 64 | half(low)?))
+    }
+
+    /// Of the text itself, and not of its meaning.
+    pub(crate) fn of_text(text: &str) -> Self {
+        Self::of_bytes(text.as_bytes())
+    }
+
+    fn of_bytes(bytes: &[u8]) -> Self {
+        Self(u128::from_be_bytes(*Sha256::digest(bytes).first_chunk().expect("a SHA-256 has 32 bytes")))
+    }
+
+    /// Of a list of texts, given that of all but its last.
+    pub(crate) fn followed_by(self, last: Self) -> Self {
+        let mut writer = Writer::default();
+        [ENCODING_VERSION, self.0, last.0].into_iter().for_each(|number| writer.number(number));
+        writer.finish()
+    }
+
     pub(crate) fn of_op(op: &OpDef) -> Self {
         let mut writer = Writer::default();
         writer.kinds(&op.type_variables);
@@ -45,15 +69,15 @@ impl Fingerprint {
     pub(crate) fn of_rule(rule: &Rule, library: &Library) -> Self {
         let mut writer = Writer::default();
         writer.number(ENCODING_VERSION);
-        writer.number(rule.max_width.into());
-        writer.kinds(&rule.type_variables);
-        writer.term(&rule.left, library);
-        writer.term(&rule.right, library);
-        rule.guards.iter().for_each(|guard| writer.expr(guard));
-        if rule.purpose != Purpose::Rewrite {
-            writer.tagged("as", rule.purpose as usize);
+        writer.number(rule.max_width().into());
+        writer.kinds(rule.type_variables());
+        writer.term(rule.left(), library);
+        writer.term(rule.right(), library);
+        rule.guards().iter().for_each(|guard| writer.expr(guard));
+        if rule.purpose() != Purpose::Rewrite {
+            writer.tagged("as", rule.purpose() as usize);
         }
-        if rule.is_over_reals {
+        if rule.is_over_reals() {
             writer.tagged("reals", 0);
         }
         writer.finish()
@@ -66,9 +90,7 @@ struct Writer(Vec<u8>);
 
 impl Writer {
     fn finish(self) -> Fingerprint {
-        Fingerprint(
-            Sha256::digest(&self.0).iter().take(16).fold(0, |hash, &byte| hash << 8 | u128::from(byte)),
-        )
+        Fingerprint::of_bytes(&self.0)
     }
 
     fn number(&mut self, mut number: u128) {

@@ -23,6 +23,7 @@ mod evaluation;
 mod expr;
 mod fingerprint;
 mod float;
+mod index;
 mod interpret;
 mod lanes;
 mod library;
@@ -30,6 +31,7 @@ mod library;
 pub mod logic;
 pub mod model;
 mod op;
+mod outline;
 mod parse;
 mod primitive;
 mod rule;
@@ -54,6 +56,8 @@ pub use interpret::{Ending, Trace, interpret};
 pub use lanes::{Check, Indices, Landmark, LaneOp, LaneTables, LaneVocabulary, Laws};
 pub use library::Library;
 pub use op::{Flags, OpDef, OpId, Outcome, Value};
+#[doc(hidden)]
+pub use outline::{Outline, Piece};
 #[doc(hidden)]
 pub use parse::{Error as FormError, Sexp, Token, options, tokens, unknown};
 pub use primitive::Primitive;

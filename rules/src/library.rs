@@ -3,6 +3,7 @@
 use egret_ir::{Diagnostics, Source};
 use rustc_hash::FxHashMap;
 
+use crate::fingerprint::Fingerprint;
 use crate::op::{OpDef, OpId};
 use crate::parse::{self, Macro};
 use crate::rule::Rule;
@@ -23,6 +24,8 @@ pub struct Library {
     pub(crate) sealed_ops: usize,
     /// The later ops that have the name of one of those. Only rules know them by it.
     pub(crate) shadowing_ops: FxHashMap<String, OpId>,
+    /// A hash of all the texts that it has loaded.
+    pub(crate) history: Fingerprint,
 }
 
 impl Library {

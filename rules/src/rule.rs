@@ -2,12 +2,16 @@
 
 use egret_ir::{Diagnostic, Source};
 use smallvec::SmallVec;
+use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use crate::expr::{Expr, Fact, Input};
 use crate::fingerprint::Fingerprint;
+use crate::index::Deferred;
 use crate::library::Library;
 use crate::op::{OpDef, OpId};
+use crate::outline::Outline;
 use crate::parse::Sexp;
 use crate::sequence::StepKind;
 use crate::types::{Kinds, Scalar, Sort};
@@ -138,24 +142,52 @@ pub enum Purpose {
 /// A well-typed rule. Whether it is right is the verifier's business.
 #[derive(Clone, Debug)]
 pub struct Rule {
-    pub(crate) name: String,
-    pub(crate) source: Source,
-    pub(crate) span: Range<usize>,
-    pub(crate) variables: Vec<Variable>,
-    pub(crate) type_variables: Vec<Kinds>,
-    pub(crate) left: Term,
-    pub(crate) guards: Vec<Expr>,
-    /// The forms of the guards, each with the number of guards up to its end, since an abbreviation may stand for several.
-    pub(crate) guard_forms: Vec<(Sexp, usize)>,
-    pub(crate) right: Term,
-    pub(crate) max_width: u32,
-    pub(crate) purpose: Purpose,
-    pub(crate) is_over_reals: bool,
-    pub(crate) keeps_flags: bool,
+    pub(crate) name: Cow<'static, str>,
     pub(crate) fingerprint: Fingerprint,
+    pub(crate) outline: Outline,
+    /// Empty only if the rule is deferred, and has not been used yet.
+    pub(crate) parts: OnceLock<Box<Parts>>,
+    pub(crate) deferred: Option<Deferred>,
+}
+
+/// What only the text of a rule can tell.
+#[derive(Clone, Debug)]
+pub(crate) struct Parts {
+    pub source: Source,
+    pub span: Range<usize>,
+    pub variables: Vec<Variable>,
+    pub type_variables: Vec<Kinds>,
+    pub left: Term,
+    pub guards: Vec<Expr>,
+    /// The forms of the guards, each with the number of guards up to its end, since an abbreviation may stand for several.
+    pub guard_forms: Vec<(Sexp, usize)>,
+    pub right: Term,
+    pub max_width: u32,
+    pub is_over_reals: bool,
+    pub keeps_flags: bool,
+}
+
+impl Parts {
+    pub fn has_floats(&self) -> bool {
+        let is_float = |term: &Term| match term.sort {
+            Sort::Fixed(scalar) => scalar.format().is_some(),
+            Sort::Variable(number) => self.type_variables[usize::from(number)] == Kinds::FLOAT,
+        };
+        self.left.any(&is_float) || self.right.any(&is_float)
+    }
+
+    pub fn has_op(&self, library: &Library, test: fn(&OpDef) -> bool) -> bool {
+        let is_it = |term: &Term| matches!(term.kind, TermKind::Op { op, .. } if test(library.op(op)));
+        self.left.any(&is_it) || self.right.any(&is_it)
+    }
 }
 
 impl Rule {
+    #[inline]
+    pub(crate) fn parts(&self) -> &Parts {
+        self.parts.get_or_init(|| self.deferred.as_ref().expect("any other rule has its parts").check())
+    }
+
     /// The rule's name, unique in its library.
     pub fn name(&self) -> &str {
         &self.name
@@ -163,57 +195,66 @@ impl Rule {
 
     /// Its file and line, as `file:line`.
     pub fn place(&self) -> String {
-        format!("{}:{}", self.source.name(), self.source.line_and_column(self.span.start).0)
+        format!(
+            "{}:{}",
+            self.parts().source.name(),
+            self.parts().source.line_and_column(self.parts().span.start).0
+        )
     }
 
     /// An error that points at the rule's name.
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
-        self.source.error(self.span.clone(), message)
+        self.parts().source.error(self.parts().span.clone(), message)
     }
 
     /// The variables that the left side binds, and then any other that a step on the right does.
+    #[inline]
     pub fn variables(&self) -> &[Variable] {
-        &self.variables
+        &self.parts().variables
     }
 
     /// What each type variable may stand for.
+    #[inline]
     pub fn type_variables(&self) -> &[Kinds] {
-        &self.type_variables
+        &self.parts().type_variables
     }
 
     /// The pattern.
+    #[inline]
     pub fn left(&self) -> &Term {
-        &self.left
+        &self.parts().left
     }
 
     /// The conditions, which must all hold.
+    #[inline]
     pub fn guards(&self) -> &[Expr] {
-        &self.guards
+        &self.parts().guards
     }
 
     /// The replacement.
+    #[inline]
     pub fn right(&self) -> &Term {
-        &self.right
+        &self.parts().right
     }
 
     /// The widest integer that the rule is meant for.
     pub fn max_width(&self) -> u32 {
-        self.max_width
+        self.parts().max_width
     }
 
     /// What it is for.
     pub fn purpose(&self) -> Purpose {
-        self.purpose
+        self.outline.purpose
     }
 
     /// Whether it claims only an identity of real numbers, which fast-math flags allow it to use.
     pub fn is_over_reals(&self) -> bool {
-        self.is_over_reals
+        self.parts().is_over_reals
     }
 
     /// Whether new ops get those of [`crate::REWRITE_FLAGS`] that each matched fast-math op has.
     pub fn keeps_rewrite_flags(&self) -> bool {
-        self.keeps_flags || self.is_over_reals
+        self.parts().keeps_flags || self.parts().is_over_reals
     }
 
     /// A hash of all that a proof depends on: the rule's meaning, its ops', and the encoding.
@@ -224,9 +265,11 @@ impl Rule {
     /// Whether the right side still uses every value variable. Otherwise the sides are not equal,
     /// for the variable may stand for a term with undefined behaviour.
     pub fn keeps_all_variables(&self) -> bool {
-        let used =
-            |number| self.right.any(&|term| matches!(term.kind, TermKind::Variable(used) if used == number));
-        self.variables
+        let used = |number| {
+            self.parts().right.any(&|term| matches!(term.kind, TermKind::Variable(used) if used == number))
+        };
+        self.parts()
+            .variables
             .iter()
             .enumerate()
             .all(|(number, variable)| variable.kind != VariableKind::Value || used(number))
@@ -236,14 +279,14 @@ impl Rule {
     pub fn facts(&self) -> Vec<(Fact, usize)> {
         let is_read = |&(fact, variable): &(Fact, usize)| {
             let reads = |expr: &Expr| expr.reads(&|input| input == Input::Fact(fact, variable));
-            self.guards.iter().any(reads)
-                || self.right.any(&|term| match &term.kind {
+            self.parts().guards.iter().any(reads)
+                || self.parts().right.any(&|term| match &term.kind {
                     TermKind::Constant(expr) => reads(expr),
                     TermKind::Op { flags, .. } => flags.iter().any(|(_, set)| reads(set)),
                     _ => false,
                 })
         };
-        (0..self.variables.len())
+        (0..self.parts().variables.len())
             .flat_map(|variable| Fact::ALL.map(|fact| (fact, variable)))
             .filter(is_read)
             .collect()
@@ -251,7 +294,7 @@ impl Rule {
 
     /// The terms of the left side and then of the right, operands first.
     pub fn terms(&self) -> Vec<&Term> {
-        [self.left.postorder(), self.right.postorder()].concat()
+        [self.parts().left.postorder(), self.parts().right.postorder()].concat()
     }
 
     /// The terms that choose something, by their position in [`Self::terms`], with the choice's type.
@@ -265,33 +308,21 @@ impl Rule {
 
     /// Whether a term is a float and nothing else.
     pub fn has_floats(&self) -> bool {
-        let is_float = |term: &Term| match term.sort {
-            Sort::Fixed(scalar) => scalar.format().is_some(),
-            Sort::Variable(number) => self.type_variables[usize::from(number)] == Kinds::FLOAT,
-        };
-        self.left.any(&is_float) || self.right.any(&is_float)
+        self.outline.has_floats
     }
 
     /// Whether an op of either side may trap. The right side must then trap just where the left does.
     pub fn has_traps(&self, library: &Library) -> bool {
-        self.has_op(library, OpDef::traps)
-    }
-
-    pub(crate) fn has_op(&self, library: &Library, test: fn(&OpDef) -> bool) -> bool {
-        let is_it = |term: &Term| matches!(term.kind, TermKind::Op { op, .. } if test(library.op(op)));
-        self.left.any(&is_it) || self.right.any(&is_it)
+        self.parts().has_op(library, OpDef::traps)
     }
 
     /// Whether its sides are sequences. Its meaning is then [`Self::functions`], not [`Self::evaluate`].
     pub fn is_sequence(&self) -> bool {
-        matches!(self.left.kind, TermKind::Sequence(_))
+        self.outline.root.is_none()
     }
 
     /// Whether it is applied to the program in place, from left to right, and not in the e-graph.
-    pub fn is_directed(&self, library: &Library) -> bool {
-        self.purpose != Purpose::Rewrite
-            || self.is_sequence()
-            || self.has_floats()
-            || self.has_op(library, OpDef::is_float_op)
+    pub fn is_directed(&self) -> bool {
+        self.outline.is_directed
     }
 }

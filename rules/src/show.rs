@@ -13,7 +13,7 @@ impl Rule {
     /// `term`, which is a part of this rule.
     pub fn show(&self, library: &Library, term: &Term) -> String {
         match &term.kind {
-            TermKind::Variable(number) => self.variables[*number].name.clone(),
+            TermKind::Variable(number) => self.variables()[*number].name.clone(),
             TermKind::Poison => "poison".to_owned(),
             TermKind::Constant(expr) if expr.operands().is_empty() => self.show_expr(expr),
             TermKind::Constant(expr) => format!("(const {})", self.show_expr(expr)),
@@ -37,7 +37,7 @@ impl Rule {
 
     /// The guards at these positions in [`Self::guards`], as they were written.
     pub fn show_guards(&self, numbers: std::ops::Range<usize>) -> Vec<String> {
-        let form = |number| self.guard_forms.iter().find(|&&(_, end)| number < end);
+        let form = |number| self.parts().guard_forms.iter().find(|&&(_, end)| number < end);
         let mut texts: Vec<String> = numbers.filter_map(form).map(|(form, _)| form.to_string()).collect();
         texts.dedup();
         texts
@@ -51,12 +51,12 @@ impl Rule {
             ExprKind::Decimal(bits) => format!("{:?}", f64::from_bits(*bits)).to_lowercase(),
             ExprKind::Width(Sort::Fixed(scalar)) => format!("(width {scalar})"),
             ExprKind::Width(sort) => {
-                let example = self.variables.iter().find(|variable| variable.sort == *sort);
+                let example = self.variables().iter().find(|variable| variable.sort == *sort);
                 format!("(width {})", example.map_or("…", |variable| &variable.name))
             }
-            ExprKind::Input(Input::Variable(number)) => self.variables[*number].name.clone(),
+            ExprKind::Input(Input::Variable(number)) => self.variables()[*number].name.clone(),
             ExprKind::Input(Input::Fact(fact, number)) => {
-                format!("({} {})", fact.name(), self.variables[*number].name)
+                format!("({} {})", fact.name(), self.variables()[*number].name)
             }
             ExprKind::Apply(primitive, _) => list(primitive.name(), operands),
             ExprKind::Float(primitive, _) => list(primitive.name(), operands),

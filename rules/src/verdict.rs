@@ -1,10 +1,10 @@
 //! What was proved of a rule, and the file that keeps proofs.
 
+use std::collections::hash_map::Entry;
 use std::fmt;
 
 use egret_ir::{Diagnostic, Source};
 use rustc_hash::FxHashMap;
-use sha2::{Digest, Sha256};
 
 use crate::concrete::mask;
 use crate::fingerprint::Fingerprint;
@@ -13,6 +13,9 @@ use crate::rule::Rule;
 use crate::types::{MAX_WIDTH, Scalar};
 
 const HEADER: &str = "egret-proofs 2";
+
+/// Lines are longer than this on average.
+const SHORT_LINE: usize = 90;
 
 /// How a rule's right side stands to its left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -127,11 +130,15 @@ pub enum Argument {
 
 impl Argument {
     const STORED: [Self; 4] = [Self::EachType, Self::Algebra, Self::SymbolicWidths, Self::Integers];
+
+    fn name(self) -> &'static str {
+        ["each-type", "algebra", "symbolic-widths", "integers", "trust"][self as usize]
+    }
 }
 
 impl fmt::Display for Argument {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(["each-type", "algebra", "symbolic-widths", "integers", "trust"][*self as usize])
+        f.pad(self.name())
     }
 }
 
@@ -156,7 +163,7 @@ pub struct ProvedRule<'a> {
 impl<'a> ProvedRule<'a> {
     /// Takes `rule` as a refinement at every type, on the user's word alone.
     pub fn trusted(rule: &'a Rule) -> Self {
-        let scope = Scope { widths: mask(rule.max_width), formats: u8::MAX, pointers: true };
+        let scope = Scope { widths: mask(rule.max_width()), formats: u8::MAX, pointers: true };
         Self { rule, proof: Proof { relation: Relation::Refines, scope, argument: Argument::Trust } }
     }
 
@@ -189,18 +196,23 @@ impl ProofTable {
         if lines.next().is_none_or(|(header, _)| header != HEADER) {
             return Err(source.error(0..0, format!("a file of proofs starts with `{HEADER}`")));
         }
-        let entry = |(line, number)| {
-            parse_line(line).ok_or_else(|| {
+        let mut known = FxHashMap::default();
+        let mut proofs =
+            FxHashMap::with_capacity_and_hasher(source.text().len() / SHORT_LINE, Default::default());
+        for (line, number) in lines {
+            let (fingerprint, entry) = parse_line(line, &mut known).ok_or_else(|| {
                 let start = source.offset(number, 1);
                 source.error(start..start + line.len(), "this proof is damaged")
-            })
-        };
-        Ok(Self { proofs: lines.map(entry).collect::<Result<_, _>>()? })
+            })?;
+            proofs.insert(fingerprint, entry);
+        }
+        Ok(Self { proofs })
     }
 
     /// The proofs on those lines of `text` that are whole.
     pub fn from_intact_lines(text: &str) -> Self {
-        Self { proofs: text.lines().filter_map(parse_line).collect() }
+        let mut known = FxHashMap::default();
+        Self { proofs: text.lines().filter_map(|line| parse_line(line, &mut known)).collect() }
     }
 
     /// The line that holds `proof`.
@@ -210,7 +222,7 @@ impl ProofTable {
 
     /// Records what the verifier has proved.
     pub fn insert(&mut self, rule: &Rule, proof: Proof) {
-        self.proofs.insert(rule.fingerprint, (rule.name.clone(), proof));
+        self.proofs.insert(rule.fingerprint, (rule.name().to_owned(), proof));
     }
 
     /// Adds the proofs of `other`.
@@ -240,26 +252,46 @@ fn write_line(fingerprint: Fingerprint, name: &str, proof: Proof) -> String {
     format!("{entry} {:08x}", checksum(&entry))
 }
 
-fn parse_line(line: &str) -> Option<(Fingerprint, (String, Proof))> {
-    let (entry, sum) = line.rsplit_once(' ')?;
+/// `known` has the proofs of earlier lines by their text, since few differ.
+fn parse_line<'a>(
+    line: &'a str,
+    known: &mut FxHashMap<&'a str, Proof>,
+) -> Option<(Fingerprint, (String, Proof))> {
+    let split_last = |text: &'a str, length: usize| {
+        let (rest, last) = text.split_at_checked(text.len().checked_sub(length)?)?;
+        Some((rest.strip_suffix(' ')?, last))
+    };
+    let (entry, sum) = split_last(line, 8)?;
     if u32::from_str_radix(sum, 16).ok()? != checksum(entry) {
         return None;
     }
-    let mut words = entry.split(' ');
-    let name = words.next()?.to_owned();
-    let relation = match words.next()? {
+    let (rest, fingerprint) = split_last(entry, Fingerprint::DIGITS)?;
+    let (name, text) = word(rest);
+    let proof = match known.entry(text) {
+        Entry::Occupied(entry) => *entry.get(),
+        Entry::Vacant(entry) => *entry.insert(parse_proof(text)?),
+    };
+    Some((Fingerprint::parse(fingerprint)?, (name.to_owned(), proof)))
+}
+
+fn parse_proof(text: &str) -> Option<Proof> {
+    let (relation, rest) = word(text);
+    let (scope, argument) = word(rest);
+    let relation = match relation {
         "equal" => Relation::Equal,
         "refines" => Relation::Refines,
         "only-over-the-reals" => Relation::OverReals,
         _ => return None,
     };
-    let scope = Scope::parse(words.next()?)?;
-    let argument =
-        words.next().and_then(|word| Argument::STORED.into_iter().find(|it| it.to_string() == word))?;
-    let fingerprint = Fingerprint(u128::from_str_radix(words.next()?, 16).ok()?);
-    Some((fingerprint, (name, Proof { relation, scope, argument })))
+    let argument = Argument::STORED.into_iter().find(|it| it.name() == argument)?;
+    Some(Proof { relation, scope: Scope::parse(scope)?, argument })
+}
+
+/// What is before the first space, and what is after it. On short words it is quicker than `split_once`.
+pub(crate) fn word(text: &str) -> (&str, &str) {
+    text.bytes().position(|byte| byte == b' ').map_or((text, ""), |end| (&text[..end], &text[end + 1..]))
 }
 
 fn checksum(text: &str) -> u32 {
-    Sha256::digest(text).iter().take(4).fold(0, |sum, &byte| sum << 8 | u32::from(byte))
+    (Fingerprint::of_text(text).0 >> 96) as u32
 }

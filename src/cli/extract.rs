@@ -54,8 +54,12 @@ pub struct ExtractorArgs {
 
 pub fn strategy() -> impl TypedValueParser<Value = Strategy> {
     let names = STRATEGIES.iter().map(|strategy| PossibleValue::new(strategy.name).help(strategy.summary));
-    PossibleValuesParser::new(names)
-        .try_map(|name| Strategy::named(&name).ok_or("there is no such extractor"))
+    PossibleValuesParser::new(names).try_map(|name| {
+        if name == "ilp" {
+            egret_extract::Ilp::load()?;
+        }
+        Strategy::named(&name).ok_or("there is no such extractor")
+    })
 }
 
 pub fn extract(args: &ExtractArgs) -> Outcome<ExitCode> {

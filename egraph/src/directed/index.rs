@@ -1,8 +1,6 @@
 //! Files the directed rules, so that an instruction meets only those that could match it.
 
-use egret_rules::{
-    InstKind, Library, OpId, ProvedRule, Purpose, Reference, StepKind, Term, TermKind, ValueId,
-};
+use egret_rules::{InstKind, Library, OpId, Piece, ProvedRule, Purpose, Reference, StepKind, Term, ValueId};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -17,10 +15,6 @@ type OpSet = u128;
 
 fn only(op: OpId) -> OpSet {
     1 << (op.index() % 128)
-}
-
-fn op_of(term: &Term) -> Option<OpId> {
-    if let TermKind::Op { op, .. } = term.kind { Some(op) } else { None }
 }
 
 pub(super) struct DirectedRule<'a> {
@@ -60,11 +54,21 @@ impl<'a> Directed<'a> {
     pub fn new(library: &Library, rules: Vec<(usize, ProvedRule<'a>)>) -> Self {
         let mut index = Self { guises: library.ops().map(|(op, _)| only(op)).collect(), ..Self::default() };
         for (position, (number, proved)) in rules.into_iter().enumerate() {
-            let (rule, left) = (proved.rule(), proved.rule().left());
-            let below = left.operands().iter().filter_map(op_of).fold(0, |all, op| all | only(op));
-            let (steps, references) = (left.steps().collect(), rule.references(library));
+            let (rule, outline) = (proved.rule(), proved.rule().outline());
+            // Only a sequence is read here. Any other rule waits until an instruction meets it.
+            let (below, steps, references) = match outline.root {
+                Some(root) => {
+                    let operands = rule.pieces().skip(1).take(library.op(root).arity());
+                    (
+                        operands.filter_map(Piece::op).fold(0, |all, op| all | only(op)),
+                        Vec::new(),
+                        Default::default(),
+                    )
+                }
+                None => (0, rule.left().steps().collect(), rule.references(library)),
+            };
             index.rules.push(DirectedRule { proved, number, steps, references, below });
-            match (rule.purpose(), op_of(left), op_of(rule.right())) {
+            match (rule.purpose(), outline.root, outline.result) {
                 (Purpose::View, _, Some(shown)) => index.views.entry(shown).or_default().push(position),
                 (Purpose::Spelling, Some(op), _) => index.spellings.entry(op).or_default().push(position),
                 _ => {}
@@ -76,7 +80,7 @@ impl<'a> Directed<'a> {
         }
         for (position, directed) in index.rules.iter().enumerate() {
             let rule = directed.proved.rule();
-            let kinds: SmallVec<[InstKind; 4]> = match op_of(rule.left()) {
+            let kinds: SmallVec<[InstKind; 4]> = match rule.outline().root {
                 _ if rule.purpose() != Purpose::Rewrite => continue,
                 Some(op) => {
                     seen_as.get(&op).map_or(&[op][..], |ops| ops).iter().map(|&it| InstKind::Op(it)).collect()
@@ -96,7 +100,7 @@ impl<'a> Directed<'a> {
         let mut ops: SmallVec<[OpId; 16]> = smallvec![shown];
         for _ in 0..VIEW_DEPTH {
             for op in ops.clone() {
-                ops.extend(self.views(op).filter_map(|view| op_of(view.proved.rule().left())));
+                ops.extend(self.views(op).filter_map(|view| view.proved.rule().outline().root));
             }
             ops.sort_unstable();
             ops.dedup();

@@ -55,7 +55,9 @@ impl Scene<'_> {
             if let Some((_, known)) = self.known_views.borrow().iter().find(|it| it.0 == key) {
                 return known.clone();
             }
-            let could_match = |rule: &&DirectedRule| matches!(rule.proved.rule().left().kind, TermKind::Op { op: it, .. } if self.rules.may_show(op, it));
+            let could_match = |rule: &&DirectedRule| {
+                rule.proved.rule().outline().root.is_some_and(|it| self.rules.may_show(op, it))
+            };
             for rule in self.rules.views(shown).filter(could_match) {
                 matching::search(self, rule, value, depth - 1, &mut |found| {
                     views.extend(self.view(rule, found));

@@ -50,7 +50,7 @@ impl Stage {
 pub(crate) struct Inquest<'a>(Matcher<'a>);
 
 impl<'a> Inquest<'a> {
-    pub fn new(library: &Library, rules: impl IntoIterator<Item = (usize, ProvedRule<'a>)>) -> Self {
+    pub fn new(library: &'a Library, rules: impl IntoIterator<Item = (usize, ProvedRule<'a>)>) -> Self {
         Self(Matcher::new(library, rules))
     }
 

@@ -3,7 +3,7 @@
 use egg::Id;
 use egret_rules::{Flags, mask};
 
-use super::trie::{Matcher, Register, Test};
+use super::trie::{Matcher, Register, State, Test};
 use super::view::{Seen, Views};
 use crate::graph::{Changes, Graph};
 use crate::node::Head;
@@ -35,17 +35,21 @@ pub(crate) fn search(matcher: &Matcher, graph: &Graph, changes: &Changes, limit:
     let mut grown = vec![false; graph.size()];
     changes.grown.iter().for_each(|&class| grown[usize::from(graph.find(class))] = true);
     let views = Views::new(graph, &changed);
-    let mut search =
-        Search { matcher, graph, views, registers: Vec::new(), steps: 0, found: Matches::default() };
+    let mut search = Search {
+        matcher,
+        states: &[],
+        graph,
+        views,
+        registers: Vec::new(),
+        steps: 0,
+        found: Matches::default(),
+    };
     for root in roots.into_iter().filter(|&root| graph.class(root).shortcut.is_none()) {
         if search.found.matches.len() >= limit {
             search.found.truncated = true;
             break;
         }
-        search.steps = 0;
-        search.registers.clear();
-        search.registers.push((root, 0));
-        search.visit(0, Path { exact: true, fresh: grown[usize::from(root)] });
+        search.start(root, Path { exact: true, fresh: grown[usize::from(root)] });
     }
     search.found
 }
@@ -85,6 +89,8 @@ struct Path {
 
 struct Search<'a> {
     matcher: &'a Matcher<'a>,
+    /// The trie of the op that is being tried at the root.
+    states: &'a [State],
     graph: &'a Graph<'a>,
     views: Views<'a>,
     registers: Vec<(Id, Flags)>,
@@ -97,13 +103,28 @@ impl Search<'_> {
         self.registers[usize::from(register)].0
     }
 
+    fn start(&mut self, root: Id, path: Path) {
+        self.steps = 1;
+        self.registers.clear();
+        self.registers.push((root, 0));
+        let view = self.views.get(root);
+        // What refines the root is a root in its own right.
+        for position in view.ops.start..view.ops.start + view.own_ops {
+            let seen = self.views.ops[position as usize];
+            if let Some(states) = self.matcher.states_after(seen.op) {
+                self.states = states;
+                self.enter(0, seen, 0, path);
+            }
+        }
+    }
+
     fn visit(&mut self, state: u32, path: Path) {
         self.steps += 1;
         if self.steps > MAX_STEPS_PER_ROOT {
             self.found.truncated = true;
             return;
         }
-        let state = &self.matcher.states[state as usize];
+        let state = &self.states[state as usize];
         if path.fresh {
             state.accepts.iter().for_each(|&rule| self.accept(rule, path.exact));
         }
@@ -111,12 +132,7 @@ impl Search<'_> {
             self.test(test, next, path);
         }
         for (register, cases) in &state.switches {
-            let mut view = self.views.get(self.class(*register));
-            // What refines the root is a root in its own right.
-            if *register == 0 {
-                view.ops.end = view.ops.start + view.own_ops;
-            }
-            for position in view.ops {
+            for position in self.views.get(self.class(*register)).ops {
                 let seen = self.views.ops[position as usize];
                 if let Some(&(_, next)) = cases.iter().find(|&&(op, _)| op == seen.op) {
                     self.enter(*register, seen, next, path);

@@ -2,11 +2,19 @@
 //!
 //! Register 0 holds the root. Matching an op puts its operands into the next free registers, so
 //! rules that take the same path agree on what each register holds.
+//!
+//! The trie below an op is built when the op first turns up at a root, from the rules' outlines. A rule
+//! itself is read and laid out when its shape first fits. So a rule that cannot match costs next to nothing.
 
+use std::ops::Deref;
+use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use egret_rules::{ExprKind, Flags, Input, Library, OpId, ProvedRule, Scalar, Term, TermKind};
+use egret_rules::{
+    Expr, ExprKind, Flags, Input, Library, OpId, Piece, ProvedRule, Rule, Scalar, Term, TermKind,
+};
+use smallvec::SmallVec;
 
 pub(super) type Register = u8;
 
@@ -40,8 +48,23 @@ pub(crate) struct CompiledRule<'a> {
     pub proved: ProvedRule<'a>,
     /// Its position among the engine's rules.
     pub number: usize,
+    library: &'a Library,
+    layout: OnceLock<Box<Layout>>,
+}
+
+impl Deref for CompiledRule<'_> {
+    type Target = Layout;
+
+    #[inline]
+    fn deref(&self) -> &Layout {
+        self.layout.get_or_init(|| Box::new(Layout::new(self.library, self.proved.rule())))
+    }
+}
+
+/// Where a match has the parts of its rule.
+pub(crate) struct Layout {
     /// The term in each register.
-    pub terms: Vec<&'a Term>,
+    pub terms: Vec<Term>,
     /// For each variable, its register and, for a flag variable, its flag.
     pub variables: Vec<(Register, Flags)>,
     pub flags: Vec<FlagDemand>,
@@ -49,6 +72,40 @@ pub(crate) struct CompiledRule<'a> {
     pub needs_exact: bool,
     /// Some types at which the right side was found well typed, packed. 0 is none.
     well_typed: [AtomicU64; 8],
+}
+
+impl Layout {
+    fn new(library: &Library, rule: &Rule) -> Self {
+        let terms: Vec<Term> = rule.left().breadth_first().into_iter().cloned().collect();
+        let (mut variables, mut flags) = (vec![None; rule.variables().len()], Vec::new());
+        for (register, term) in terms.iter().enumerate().map(|(at, term)| (at as Register, term)) {
+            let mut bind = |number: usize, flag| _ = variables[number].get_or_insert((register, flag));
+            match &term.kind {
+                TermKind::Variable(number)
+                | TermKind::Constant(Expr { kind: ExprKind::Input(Input::Variable(number)), .. }) => {
+                    bind(*number, 0)
+                }
+                TermKind::Op { flags: settings, .. } => {
+                    let mut demand = FlagDemand { register, required: 0, mentioned: 0 };
+                    for (flag, set) in settings {
+                        demand.mentioned |= 1 << flag;
+                        match set.kind {
+                            ExprKind::Input(Input::Variable(number)) => {
+                                variables[number] = Some((register, 1 << flag))
+                            }
+                            _ => demand.required |= 1 << flag,
+                        }
+                    }
+                    flags.push(demand);
+                }
+                _ => {}
+            }
+        }
+        let needs_exact = !rule.choices(library).is_empty();
+        let variables =
+            variables.into_iter().map(|it| it.expect("the left side binds every variable")).collect();
+        Self { terms, variables, flags, needs_exact, well_typed: Default::default() }
+    }
 }
 
 impl CompiledRule<'_> {
@@ -66,58 +123,60 @@ impl CompiledRule<'_> {
 }
 
 pub(crate) struct Matcher<'a> {
-    pub(super) states: Vec<State>,
+    library: &'a Library,
+    /// By op: the rules that have it at their root, and their trie.
+    roots: Vec<(Vec<u32>, OnceLock<Trie>)>,
     pub rules: Vec<CompiledRule<'a>>,
     /// How many ops deep the deepest pattern is.
     pub(super) depth: usize,
 }
 
 impl<'a> Matcher<'a> {
-    pub fn new(library: &Library, rules: impl IntoIterator<Item = (usize, ProvedRule<'a>)>) -> Self {
-        let mut matcher = Self { states: vec![State::default()], rules: Vec::new(), depth: 0 };
-        for (number, proved) in rules {
-            matcher.insert(library, number, proved);
-            matcher.depth = matcher.depth.max(depth(proved.rule().left()));
+    pub fn new(library: &'a Library, rules: impl IntoIterator<Item = (usize, ProvedRule<'a>)>) -> Self {
+        let compile = |(number, proved)| CompiledRule { proved, number, library, layout: OnceLock::new() };
+        let rules: Vec<CompiledRule> = rules.into_iter().map(compile).collect();
+        let mut roots: Vec<(Vec<u32>, _)> = library.ops().map(|_| Default::default()).collect();
+        let mut depth = 0;
+        for (compiled, position) in rules.iter().zip(0..) {
+            let outline = compiled.proved.rule().outline();
+            roots[outline.root.expect("a sequence is directed").index()].0.push(position);
+            depth = depth.max(outline.depth.into());
         }
-        matcher
+        Self { library, roots, rules, depth }
     }
 
-    fn insert(&mut self, library: &Library, number: usize, proved: ProvedRule<'a>) {
-        let rule = proved.rule();
-        let mut terms = vec![rule.left()];
-        let mut variables = vec![None; rule.variables().len()];
-        let mut demands = Vec::new();
-        let mut state = 0;
-        let mut register = 0;
-        while let Some(&term) = terms.get(usize::from(register)) {
-            if let TermKind::Op { op, flags, operands } = &term.kind {
-                state = self.after_op(state, register, *op);
-                let mut demand = FlagDemand { register, required: 0, mentioned: 0 };
-                for (flag, set) in flags {
-                    demand.mentioned |= 1 << flag;
-                    match set.kind {
-                        ExprKind::Input(Input::Variable(number)) => {
-                            variables[number] = Some((register, 1 << flag))
-                        }
-                        _ => demand.required |= 1 << flag,
-                    }
-                }
-                demands.push(demand);
-                for operand in operands {
-                    for test in leaf_tests(operand, terms.len() as Register, &mut variables) {
-                        state = self.after_test(state, test);
-                    }
-                    terms.push(operand);
-                }
+    /// The states that follow `op` at the root, unless no rule has it there. The first is the start.
+    pub(super) fn states_after(&self, op: OpId) -> Option<&[State]> {
+        let (rules, trie) = self.roots.get(op.index()).filter(|(rules, _)| !rules.is_empty())?;
+        let build = || {
+            let mut trie = Trie { states: vec![State::default()] };
+            for &position in rules {
+                trie.insert(self.library, position, self.rules[position as usize].proved.rule());
             }
-            register += 1;
+            trie
+        };
+        Some(&trie.get_or_init(build).states)
+    }
+}
+
+struct Trie {
+    states: Vec<State>,
+}
+
+impl Trie {
+    fn insert(&mut self, library: &Library, position: u32, rule: &Rule) {
+        let pieces: SmallVec<[Piece; 16]> = rule.pieces().collect();
+        let (mut state, mut filled) = (0, 1);
+        for (register, op) in pieces.iter().enumerate().filter_map(|(at, piece)| Some((at, piece.op()?))) {
+            if register > 0 {
+                state = self.after_op(state, register as Register, op);
+            }
+            for operand in filled..filled + library.op(op).arity() {
+                state = leaf_tests(&pieces, operand).fold(state, |state, test| self.after_test(state, test));
+            }
+            filled += library.op(op).arity();
         }
-        self.states[state].accepts.push(self.rules.len() as u32);
-        let needs_exact = !rule.choices(library).is_empty();
-        let variables =
-            variables.into_iter().map(|it| it.expect("the left side binds every variable")).collect();
-        let (flags, well_typed) = (demands, Default::default());
-        self.rules.push(CompiledRule { proved, number, terms, variables, flags, needs_exact, well_typed });
+        self.states[state].accepts.push(position);
     }
 
     fn after_op(&mut self, state: usize, register: Register, op: OpId) -> usize {
@@ -149,26 +208,20 @@ fn entry<K: PartialEq, V>(pairs: &mut Vec<(K, V)>, key: K, make: impl FnOnce() -
     &mut pairs[position].1
 }
 
-fn leaf_tests(term: &Term, register: Register, variables: &mut [Option<(Register, Flags)>]) -> Vec<Test> {
-    let mut bind = |number: usize| {
-        let (first, _) = *variables[number].get_or_insert((register, 0));
-        (first != register).then_some(Test::Same(first, register))
+fn leaf_tests(pieces: &[Piece], position: usize) -> impl Iterator<Item = Test> {
+    let register = position as Register;
+    let same = |number: usize| {
+        let binds =
+            |piece: &Piece| matches!(*piece, Piece::Variable(it) | Piece::Constant(it) if it == number);
+        pieces[..position].iter().position(binds).map(|first| Test::Same(first as Register, register))
     };
-    match &term.kind {
-        TermKind::Op { .. } | TermKind::Sequence(_) | TermKind::Step(..) => Vec::new(),
-        TermKind::Poison => vec![Test::Poison(register)],
-        TermKind::Variable(number) => bind(*number).into_iter().collect(),
-        TermKind::Constant(constant) => {
-            let further = match constant.kind {
-                ExprKind::Literal(bits) => Some(Test::Literal(register, bits)),
-                ExprKind::Input(Input::Variable(number)) => bind(number),
-                _ => unreachable!("a constant on the left side is a literal or a variable"),
-            };
-            [Test::AnyConstant(register)].into_iter().chain(further).collect()
-        }
-    }
-}
-
-fn depth(term: &Term) -> usize {
-    term.operands().iter().map(|operand| 1 + depth(operand)).max().unwrap_or(0)
+    let tests = match pieces[position] {
+        Piece::Op(_) => [None, None],
+        Piece::Poison => [Some(Test::Poison(register)), None],
+        Piece::Variable(number) => [same(number), None],
+        Piece::Constant(number) => [Some(Test::AnyConstant(register)), same(number)],
+        Piece::Literal(bits) => [Some(Test::AnyConstant(register)), Some(Test::Literal(register, bits))],
+        Piece::Other => unreachable!("such a rule is directed"),
+    };
+    tests.into_iter().flatten()
 }

@@ -90,7 +90,7 @@ impl<'a> Scheduled<'a> {
         let choice = self.agenda.scheduler.choose(turn, &|| self.saving(graph, rule, registers));
         let is_new = choice != Choice::Skip && apply(graph, rule, registers, exact);
         if is_new && choice == Choice::Replace {
-            forget_root(graph, rule.terms[0], registers);
+            forget_root(graph, &rule.terms[0], registers);
         }
         is_new
     }

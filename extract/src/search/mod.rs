@@ -16,7 +16,7 @@ mod regions;
 mod relations;
 mod scale;
 #[cfg(feature = "cbc")]
-mod solver;
+pub(crate) mod solver;
 #[cfg(test)]
 mod tests;
 

@@ -2,6 +2,7 @@
 
 use super::greedy::first_choices;
 use crate::search::solve;
+use crate::search::solver::Cbc;
 use crate::{Answer, Budget, Extractor, Problem};
 
 /// Reduces the graph, and gives each part to the integer programming solver CBC. It is exact on cyclic
@@ -11,6 +12,14 @@ use crate::{Answer, Budget, Extractor, Problem};
 /// and the solver's thread ends by itself later.
 #[derive(Clone, Copy, Debug)]
 pub struct Ilp;
+
+impl Ilp {
+    /// Loads CBC now and not on first use, or says why it cannot. Without CBC, the answer is the first
+    /// one, and is not proved.
+    pub fn load() -> Result<(), &'static str> {
+        Cbc::get().map(drop)
+    }
+}
 
 impl Extractor for Ilp {
     fn extract(&self, problem: &Problem, budget: &mut Budget) -> Answer {

@@ -5,7 +5,7 @@ use super::sexp;
 use crate::expr::{Expr, ExprKind, Input};
 use crate::fingerprint::Fingerprint;
 use crate::library::Library;
-use crate::rule::{Rule, Term, TermKind, Variable};
+use crate::rule::{Parts, Rule, Term, TermKind, Variable};
 use crate::types::Sort;
 
 impl Rule {
@@ -15,11 +15,11 @@ impl Rule {
         let [form] = &sexp::read(guard).ok()?[..] else { return None };
         let mut checker = Checker::new(library, Context::Rule);
         let slots: Vec<Sort> = self
-            .type_variables
+            .type_variables()
             .iter()
             .map(|&kinds| checker.slots.fresh(form, kinds).ok())
             .collect::<Option<_>>()?;
-        for variable in &self.variables {
+        for variable in self.variables() {
             let sort = if let Sort::Variable(number) = variable.sort {
                 slots[usize::from(number)]
             } else {
@@ -34,11 +34,15 @@ impl Rule {
             checker.slots.generalise(slot);
             checker.slots.determine(slot);
         }
-        checker.slots.check_determined().ok().filter(|()| checker.slots.variables == self.type_variables)?;
+        checker
+            .slots
+            .check_determined()
+            .ok()
+            .filter(|()| checker.slots.variables == self.type_variables())?;
         guard.map_sorts(&mut |sort| checker.slots.settle(sort));
-        let mut rule = Self { fingerprint: Fingerprint::default(), ..self.clone() };
-        rule.guards.push(guard);
-        Some(rule)
+        let mut parts = self.parts().clone();
+        parts.guards.push(guard);
+        Some(self.with_parts(parts))
     }
 
     /// This rule with a flag of the op at `position` in [`Self::terms`] required, or taken away.
@@ -53,15 +57,22 @@ impl Rule {
             *before = before.wrapping_sub(1);
             below.or(flags.filter(|_| *before == usize::MAX))
         }
-        let (mut rule, mut before) = (Self { fingerprint: Fingerprint::default(), ..self.clone() }, position);
-        if let Some(flags) = find(&mut rule.left, &mut before).or_else(|| find(&mut rule.right, &mut before))
+        let (mut parts, mut before) = (self.parts().clone(), position);
+        if let Some(flags) =
+            find(&mut parts.left, &mut before).or_else(|| find(&mut parts.right, &mut before))
         {
             let bound = flags.extract_if(.., |(mentioned, _)| *mentioned == flag).map(|(_, set)| set).last();
             flags.extend(is_set.then_some((flag, Expr { sort: BOOL, kind: ExprKind::Literal(1) })));
-            rule.guards.extend(
+            parts.guards.extend(
                 bound.filter(|set| is_set && matches!(set.kind, ExprKind::Input(Input::Variable(_)))),
             );
         }
-        rule
+        self.with_parts(parts)
+    }
+
+    /// Neither guards nor flags are in the outline.
+    fn with_parts(&self, parts: Parts) -> Self {
+        let (name, fingerprint) = (self.name.clone(), Fingerprint::default());
+        Self { name, fingerprint, outline: self.outline, parts: Box::new(parts).into(), deferred: None }
     }
 }

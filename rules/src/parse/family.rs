@@ -13,10 +13,11 @@ struct Table<'a> {
     rows: Vec<&'a [Sexp]>,
 }
 
-/// Calls `define` with the name and the parts of each member. A plain rule is its only member.
+/// Calls `define` with the name and the parts of each member, or of the `only` one. A plain rule is its only member.
 pub(super) fn expand(
     name: &Sexp,
     mut items: &[Sexp],
+    only: Option<usize>,
     define: &mut impl FnMut(String, &[Sexp]) -> Result<()>,
 ) -> Result<()> {
     let family = name.expect_atom("the rule's name")?;
@@ -34,7 +35,7 @@ pub(super) fn expand(
     if members > MAX_MEMBERS || tables.len() > MAX_TABLES {
         return Err(name.error(format!("a family has at most {MAX_MEMBERS} rules, from {MAX_TABLES} tables")));
     }
-    for member in 0..members {
+    for member in (0..members).filter(|&member| only.is_none_or(|only| only == member)) {
         let mut full_name = family.to_owned();
         let mut bindings = Vec::new();
         let mut stride = members;

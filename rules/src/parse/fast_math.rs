@@ -71,9 +71,9 @@ pub(super) fn purpose(form: &Sexp) -> Result<Purpose> {
 pub(super) fn check_purpose(rule: &Rule, at: &Sexp) -> Result<()> {
     let is_op = |term: &Term| matches!(term.kind, TermKind::Op { .. });
     let is_flat = |term: &Term| is_op(term) && !term.operands().iter().any(is_op);
-    let is_exact = !rule.is_over_reals && is_flat(&rule.left);
-    match rule.purpose {
-        Purpose::View if !is_exact || !is_flat(&rule.right) => {
+    let is_exact = !rule.is_over_reals() && is_flat(rule.left());
+    match rule.purpose() {
+        Purpose::View if !is_exact || !is_flat(rule.right()) => {
             Err(at.error("a view is an exact rule with one op on each side"))
         }
         Purpose::Spelling if !is_exact || !rule.facts().is_empty() => {

@@ -1,5 +1,7 @@
 //! Abbreviations: `define` for expressions, and `define-pattern` for terms.
 
+use std::sync::Arc;
+
 use super::sexp::{MAX_DEPTH, Sexp};
 use super::{Result, expect_count};
 use crate::float::FloatPrimitive;
@@ -17,8 +19,8 @@ pub(super) enum Namespace {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Macro {
-    parameters: Vec<String>,
-    body: Sexp,
+    parameters: Arc<[String]>,
+    body: Arc<Sexp>,
     /// Whether it is built in, and gives way to a later one of its name.
     pub is_sealed: bool,
 }
@@ -103,7 +105,10 @@ pub(super) fn define(library: &mut Library, namespace: Namespace, head: &Sexp, b
     if is_taken || table.get(name).is_some_and(|earlier| !earlier.is_sealed) {
         return Err(head.error(format!("`{name}` is already defined")));
     }
-    table.insert(name.to_owned(), Macro { parameters, body: body.clone(), is_sealed: false });
+    table.insert(
+        name.to_owned(),
+        Macro { parameters: parameters.into(), body: body.clone().into(), is_sealed: false },
+    );
     Ok(())
 }
 

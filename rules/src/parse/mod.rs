@@ -20,9 +20,11 @@ use std::ops::Range;
 
 use egret_ir::{Diagnostic, Diagnostics, Source};
 
+use crate::fingerprint::Fingerprint;
 use crate::library::Library;
-use crate::rule::Purpose;
+use crate::rule::{Purpose, Rule};
 pub(crate) use macros::Macro;
+pub(crate) use sexp::read;
 pub use sexp::{Sexp, Token, tokens};
 
 /// The newest version of the language. A file without a `(version N)` has version 1.
@@ -56,6 +58,7 @@ pub(crate) fn load(
     extension: &mut Extension,
 ) -> std::result::Result<(), Diagnostics> {
     let locate = |error: Error| error.locate(source);
+    library.history = library.history.followed_by(Fingerprint::of_text(source.text()));
     let forms = sexp::read(source.text()).map_err(locate)?;
     let mut errors = Vec::new();
     for form in &forms {
@@ -69,7 +72,35 @@ pub(crate) fn load(
     Diagnostics::check(errors)
 }
 
-fn load_form(library: &mut Library, source: &Source, form: &Sexp) -> Result<()> {
+/// The form that is at `span` of `source`.
+pub(crate) fn form_at(source: &Source, span: Range<usize>) -> Option<Sexp> {
+    sexp::read_from(source.text().get(..span.end)?, span.start).ok()?.pop()
+}
+
+/// The purpose, the name and the rest of a `rule` or a `lowering`.
+pub(crate) fn family_of(form: &Sexp) -> Option<(Purpose, &Sexp, &[Sexp])> {
+    match form.call()? {
+        ("rule", [name, rest @ ..]) => Some((Purpose::Rewrite, name, rest)),
+        ("lowering", [name, rest @ ..]) => Some((Purpose::Lowering, name, rest)),
+        _ => None,
+    }
+}
+
+/// One of the rules that `form` stands for.
+pub(crate) fn member(library: &Library, source: &Source, form: &Sexp, number: usize) -> Option<Rule> {
+    let ((purpose, name, rest), mut found) = (family_of(form)?, None);
+    let mut check = |member, items: &[Sexp]| {
+        rule::check(library, source, member, name, items, purpose).map(|rule| found = Some(rule))
+    };
+    family::expand(name, rest, Some(number), &mut check).ok().and(found)
+}
+
+pub(crate) fn load_form(library: &mut Library, source: &Source, form: &Sexp) -> Result<()> {
+    if let Some((purpose, name, rest)) = family_of(form) {
+        return family::expand(name, rest, None, &mut |member, items| {
+            rule::define(library, source, member, name, items, purpose)
+        });
+    }
     match form.call() {
         Some(("version", [number])) => match number.expect_number(1..=u32::MAX)? {
             ..=VERSION => Ok(()),
@@ -77,12 +108,6 @@ fn load_form(library: &mut Library, source: &Source, form: &Sexp) -> Result<()> 
                 Err(number.error(format!("this file has version {newer}; this Egret reads up to {VERSION}")))
             }
         },
-        Some(("rule", [name, rest @ ..])) => family::expand(name, rest, &mut |member, items| {
-            rule::define(library, source, member, name, items, Purpose::Rewrite)
-        }),
-        Some(("lowering", [name, rest @ ..])) => family::expand(name, rest, &mut |member, items| {
-            rule::define(library, source, member, name, items, Purpose::Lowering)
-        }),
         Some(("rewrite", [left, right])) => rewrite::define(library, source, form, [left, right]),
         Some(("defop", items)) => defop::define(library, source, form, items),
         Some(("define", [head, body])) => macros::define(library, macros::Namespace::Function, head, body),

@@ -10,8 +10,9 @@ use crate::expr::{Expr, ExprKind, Input};
 use crate::fingerprint::Fingerprint;
 use crate::float::REWRITE_FLAGS;
 use crate::library::Library;
+use crate::outline::Outline;
 use crate::primitive::Primitive;
-use crate::rule::{Purpose, Rule, Term, TermKind};
+use crate::rule::{Parts, Purpose, Rule, Term, TermKind};
 use crate::types::{Kinds, MAX_WIDTH};
 
 /// The verifier proves each combination of their types.
@@ -23,8 +24,22 @@ pub(super) fn define(
     name: String,
     at: &Sexp,
     items: &[Sexp],
-    mut purpose: Purpose,
+    purpose: Purpose,
 ) -> Result<()> {
+    let rule = check(library, source, name, at, items, purpose)?;
+    library.rule_numbers.insert(rule.name().to_owned(), library.rules.len());
+    library.rules.push(rule);
+    Ok(())
+}
+
+pub(super) fn check(
+    library: &Library,
+    source: &Source,
+    name: String,
+    at: &Sexp,
+    items: &[Sexp],
+    mut purpose: Purpose,
+) -> Result<Rule> {
     let arrow = items.iter().position(|item| item.atom() == Some("=>"));
     if let Some(extra) = arrow.and_then(|arrow| items.get(arrow + 2)) {
         return Err(extra.error("a rule ends with its right side; guards go before the `=>`"));
@@ -96,8 +111,7 @@ pub(super) fn define(
     right.map_sorts(settle);
     guards.iter_mut().for_each(|guard| guard.map_sorts(settle));
     variables.iter_mut().for_each(|variable| variable.sort = settle(variable.sort));
-    let mut rule = Rule {
-        name,
+    let parts = Parts {
         source: source.clone(),
         span: at.span.clone(),
         variables,
@@ -107,14 +121,15 @@ pub(super) fn define(
         guard_forms,
         right,
         max_width,
-        purpose,
         is_over_reals,
         keeps_flags,
-        fingerprint: Fingerprint::default(),
     };
+    let (outline, fingerprint) = (Outline::new(library, &parts, purpose), Fingerprint::default());
+    let mut rule =
+        Rule { name: name.into(), fingerprint, outline, parts: Box::new(parts).into(), deferred: None };
     // An outcome has one bit for both, and a sequence is proved as a function.
     if rule.has_traps(library)
-        && (is_sequence || rule.has_op(library, |op| op.undefined.is_some() && !op.traps))
+        && (is_sequence || rule.parts().has_op(library, |op| op.undefined.is_some() && !op.traps))
     {
         return Err(at.error("an op that traps cannot be in a sequence, or beside one that may be undefined"));
     }
@@ -122,9 +137,7 @@ pub(super) fn define(
     fast_math::check_purpose(&rule, at)?;
     super::lowering::check(&rule, left_form)?;
     rule.fingerprint = Fingerprint::of_rule(&rule, library);
-    library.rule_numbers.insert(rule.name.clone(), library.rules.len());
-    library.rules.push(rule);
-    Ok(())
+    Ok(rule)
 }
 
 /// A rewrite flag that the right side may have where the left lacks it. Such a flag changes no

@@ -98,15 +98,15 @@ pub(super) fn check(rule: &Rule, at: &Sexp, right: &Sexp) -> Result<()> {
         Some((StepKind::Return, values)) => Some(values.len()),
         _ => None,
     };
-    if ending(&rule.left) != ending(&rule.right) {
+    if ending(rule.left()) != ending(rule.right()) {
         return Err(right.error("the sides must end alike: in `(ret VALUE)`, in `(ret)`, or in neither"));
     }
     let facts = rule.facts();
-    let mut bound = rule.left.bound_variables().chain(rule.right.bound_variables());
+    let mut bound = rule.left().bound_variables().chain(rule.right().bound_variables());
     match bound.find(|&number| facts.iter().any(|&(_, subject)| subject == number)) {
         Some(number) => Err(at.error(format!(
             "there are no facts about `{}`, which a step binds",
-            rule.variables[number].name
+            rule.variables()[number].name
         ))),
         None => Ok(()),
     }

@@ -188,12 +188,17 @@ pub fn tokens(text: &str) -> impl Iterator<Item = (Range<usize>, std::result::Re
     })
 }
 
-pub(super) fn read(text: &str) -> Result<Vec<Sexp>> {
+pub(crate) fn read(text: &str) -> Result<Vec<Sexp>> {
+    read_from(text, 0)
+}
+
+pub(super) fn read_from(text: &str, start: usize) -> Result<Vec<Sexp>> {
     let error =
         |span: &Range<usize>, message: &str| Error { span: span.clone(), message: message.to_owned() };
     let mut open: Vec<(usize, usize)> = Vec::new();
     let mut items = Vec::new();
-    for (span, token) in tokens(text) {
+    for (span, token) in tokens(text.get(start..).unwrap_or_default()) {
+        let span = start + span.start..start + span.end;
         match token.map_err(|message| error(&span, message))? {
             Token::Open if open.len() == MAX_DEPTH => {
                 return Err(error(&span, &format!("forms may nest at most {MAX_DEPTH} deep")));

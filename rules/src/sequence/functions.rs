@@ -19,13 +19,13 @@ impl Rule {
     /// the right side binds again. No access claims an alignment.
     pub fn functions(&self, library: &Library, types: &[Scalar]) -> Option<[Function; 2]> {
         let fits = self.is_sequence()
-            && types.len() == self.type_variables.len()
-            && self.type_variables.iter().zip(types).all(|(kinds, &ty)| kinds.admits(ty))
-            && [&self.left, &self.right].iter().all(|side| side.is_well_typed(library, types));
+            && types.len() == self.type_variables().len()
+            && self.type_variables().iter().zip(types).all(|(kinds, &ty)| kinds.admits(ty))
+            && [self.left(), self.right()].iter().all(|side| side.is_well_typed(library, types));
         fits.then_some(())?;
         let (mut left, right) = (Side::new(self, library, types)?, Side::new(self, library, types)?);
         left.require_conditions()?;
-        Some([left.finish(&self.left)?, right.finish(&self.right)?])
+        Some([left.finish(self.left())?, right.finish(self.right())?])
     }
 }
 
@@ -64,16 +64,16 @@ struct Side<'a> {
 
 impl<'a> Side<'a> {
     fn new(rule: &'a Rule, library: &'a Library, types: &'a [Scalar]) -> Option<Self> {
-        let mut builder = Builder::new(library, &rule.name);
+        let mut builder = Builder::new(library, rule.name());
         let mut parameter = |name: String, ty: Scalar| Some(builder.parameter(name, &[ty]).ok()?[0]);
-        let bound: Vec<usize> = rule.left.bound_variables().chain(rule.right.bound_variables()).collect();
-        let mut variables = vec![None; rule.variables.len()];
-        for (number, variable) in rule.variables.iter().enumerate().filter(|(it, _)| !bound.contains(it)) {
+        let bound: Vec<usize> = rule.left().bound_variables().chain(rule.right().bound_variables()).collect();
+        let mut variables = vec![None; rule.variables().len()];
+        for (number, variable) in rule.variables().iter().enumerate().filter(|(it, _)| !bound.contains(it)) {
             variables[number] = Some(parameter(variable.name.clone(), variable.sort.resolve(types))?);
         }
         let mut facts = Vec::new();
         for (fact, number) in rule.facts() {
-            let variable = &rule.variables[number];
+            let variable = &rule.variables()[number];
             let ty = fact.sort(variable.sort).resolve(types);
             facts.push(((fact, number), parameter(format!("({} {})", fact.name(), variable.name), ty)?));
         }
@@ -82,7 +82,7 @@ impl<'a> Side<'a> {
 
     fn require_conditions(&mut self) -> Option<()> {
         self.builder.label(String::new(), ":when".to_owned()).ok()?;
-        for (variable, &lane) in self.rule.variables.iter().zip(&self.variables) {
+        for (variable, &lane) in self.rule.variables().iter().zip(&self.variables) {
             if variable.kind != VariableKind::Value {
                 self.builder.effect(Action::RequireDefined, &[lane?]);
             }
@@ -94,7 +94,7 @@ impl<'a> Side<'a> {
             let holds = fact_holds(builder, fact, claim, &value, builder.ty(lane));
             builder.effect(Action::Require, &[holds]);
         }
-        for guard in &self.rule.guards {
+        for guard in self.rule.guards() {
             let holds = self.expr(guard);
             self.builder.effect(Action::Require, &[holds]);
         }
@@ -131,14 +131,14 @@ impl<'a> Side<'a> {
             };
             let number = operands[0].variable()?;
             let label = &mut self.builder.function.labels[label];
-            (label.name, label.lanes) = (self.rule.variables[number].name.clone(), vec![bound]);
+            (label.name, label.lanes) = (self.rule.variables()[number].name.clone(), vec![bound]);
             self.variables[number] = Some(bound);
         }
         let rule = self.rule;
-        let is_kept = |number: &usize| rule.right.bound_variables().any(|again| again == *number);
-        let kept: Vec<usize> = rule.left.bound_variables().filter(is_kept).collect();
+        let is_kept = |number: &usize| rule.right().bound_variables().any(|again| again == *number);
+        let kept: Vec<usize> = rule.left().bound_variables().filter(is_kept).collect();
         if !kept.is_empty() || !matches!(side.steps().next_back(), Some((StepKind::Return, _))) {
-            let names = kept.iter().map(|&number| format!(" {}", rule.variables[number].name));
+            let names = kept.iter().map(|&number| format!(" {}", rule.variables()[number].name));
             self.builder.label(String::new(), format!("(end{})", names.collect::<String>())).ok()?;
         }
         results.extend(kept.iter().map(|&number| self.variables[number]).collect::<Option<Vec<_>>>()?);

@@ -27,7 +27,7 @@ impl Rule {
     /// The loads and stores of the left side, and those of the right.
     pub fn references(&self, library: &Library) -> [Vec<Reference>; 2] {
         let mut bases: Vec<&Term> = Vec::new();
-        [&self.left, &self.right].map(|side| {
+        [self.left(), self.right()].map(|side| {
             let mut references = Vec::new();
             for (step, (kind, operands)) in side.steps().enumerate() {
                 let (StepKind::Load | StepKind::Store, [value, address]) = (kind, operands) else { continue };

@@ -39,7 +39,7 @@ pub fn prove(library: &Library, rule: &Rule, options: Options) -> Finding<Proof>
     if rule.is_over_reals() {
         return Inquiry::new(options).conclude(reals::judge(library, rule));
     }
-    let may_be_equal = rule.keeps_all_variables() && !rule.is_directed(library);
+    let may_be_equal = rule.keeps_all_variables() && !rule.is_directed();
     prove_at_best(library, rule, if may_be_equal { Relation::Equal } else { Relation::Refines }, options)
 }
 
@@ -124,7 +124,7 @@ impl Prover<'_> {
         let only_integers =
             variables.iter().all(|kinds| !kinds.admits(Scalar::Pointer)) || variables.len() == 1;
         let has_widths = !variables.is_empty() && variables.iter().all(|kinds| kinds.admits(Scalar::BOOL));
-        if !has_widths || !only_integers || rule.is_directed(self.library) || self.inquiry.options.only_z3 {
+        if !has_widths || !only_integers || rule.is_directed() || self.inquiry.options.only_z3 {
             return Ok(None);
         }
         let argument = match self.ask_with_masks(Question::Violation) {

@@ -93,7 +93,7 @@ fn the_librarys_rules_are_carried_faithfully() {
         let rule = &library.rules()[seed as usize * 101 % library.rules().len()];
         let types = stand_ins(rule.type_variables().len());
         let has_pointers = rule.variables().iter().any(|it| it.sort.resolve(&types) == Scalar::Pointer);
-        if types.is_empty() || has_pointers || rule.is_directed(&library) {
+        if types.is_empty() || has_pointers || rule.is_directed() {
             continue;
         }
         let (mut grower, carrier) = with_stand_ins(types.len(), seed);

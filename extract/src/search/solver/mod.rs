@@ -5,11 +5,13 @@
 //! row, until a solution has none. So every round's optimum is a lower bound, and the last is the optimum.
 
 mod cbc;
+mod library;
 
-use coin_cbc::{Col, Model};
 use fastrand::Rng;
 use rustc_hash::FxHashSet;
 
+pub(crate) use self::library::Cbc;
+use self::library::{Column, Model, Solution};
 use super::bound::Bound;
 use super::branch::Search;
 use super::cycles::Components;
@@ -31,9 +33,8 @@ const MAX_SIZE: usize = 1 << 21;
 
 struct Program<'a> {
     graph: &'a Graph,
+    /// It has a column for each node, and then one for each class.
     model: Model,
-    nodes: Vec<Col>,
-    classes: Vec<Col>,
     size: usize,
 }
 
@@ -50,9 +51,8 @@ pub(super) fn solve(graph: &Graph, search: &mut Search, budget: &mut Budget) -> 
     search.raise_bound(program.add_landmarks(budget));
     while !search.is_closed() {
         let cutoff = search.best.cost.div_euclid(unit) as f64 + 0.5;
-        let run =
-            (!budget.is_spent()).then(|| cbc::minimise(program.model.clone(), program.size, cutoff, budget));
-        let Some(cbc::Outcome { values, least, .. }) = run.flatten() else { return false };
+        let run = (!budget.is_spent()).then(|| cbc::minimise(&program.model, program.size, cutoff, budget));
+        let Some(Solution { values, least, .. }) = run.flatten() else { return false };
         let mut local =
             Local::guided(graph, |node| if values[node as usize] { 0 } else { 1 + graph.cost(node).max(0) });
         local.descend(budget);
@@ -75,15 +75,16 @@ pub(super) fn solve(graph: &Graph, search: &mut Search, budget: &mut Budget) -> 
 
 impl<'a> Program<'a> {
     fn new(graph: &'a Graph, unit: i64) -> Self {
-        let mut model = Model::default();
-        let nodes: Vec<Col> = graph.all_nodes().map(|_| model.add_binary()).collect();
-        let classes: Vec<Col> = graph.classes().map(|_| model.add_binary()).collect();
-        for (node, &column) in graph.nodes.iter().zip(&nodes) {
-            model.set_obj_coeff(column, node.cost.div_euclid(unit) as f64);
-        }
-        graph.roots.iter().for_each(|&root| model.set_col_lower(classes[root as usize], 1.0));
-        let mut program = Self { graph, model, nodes, classes, size: 0 };
-        let (is_root, may_gain) = (graph.root_marks(), graph.has_negative_cost());
+        let is_root = graph.root_marks();
+        let nodes = graph
+            .nodes
+            .iter()
+            .map(|node| Column { cost: node.cost.div_euclid(unit) as f64, ..Column::default() });
+        let classes =
+            graph.classes().map(|class| Column { is_required: is_root[class as usize], ..Column::default() });
+        let model = Model { columns: nodes.chain(classes).collect(), rows: Vec::new() };
+        let mut program = Self { graph, model, size: 0 };
+        let may_gain = graph.has_negative_cost();
         for class in graph.classes() {
             program.add_row(graph.members(class), Some(class), 0.0, 0.0);
             if is_root[class as usize] {
@@ -102,12 +103,15 @@ impl<'a> Program<'a> {
 
     /// Bounds the sum of `nodes`, less `class`.
     fn add_row(&mut self, nodes: impl Iterator<Item = u32>, class: Option<u32>, least: f64, most: f64) {
-        let row = self.model.add_row();
-        self.model.set_row_lower(row, least);
-        self.model.set_row_upper(row, most);
-        let plus = nodes.map(|node| (self.nodes[node as usize], 1.0));
-        for (column, weight) in plus.chain(class.map(|class| (self.classes[class as usize], -1.0))) {
-            self.model.set_weight(row, column, weight);
+        let row = self.model.rows.len() as i32;
+        self.model.rows.push((least, most));
+        let minus = class.map(|class| (self.graph.nodes.len() + class as usize, -1.0));
+        for (column, weight) in nodes.map(|node| (node as usize, 1.0)).chain(minus) {
+            let weights = &mut self.model.columns[column].weights;
+            // A node that uses a class twice counts once.
+            if weights.last().is_none_or(|last| last.0 != row) {
+                weights.push((row, weight));
+            }
             self.size += 1;
         }
     }

@@ -97,7 +97,7 @@ fn width(sort: Sort) -> Written {
 impl Writer<'_> {
     fn rewrite(&mut self, proved: ProvedRule) -> Written {
         let (rule, proof) = (self.rule, proved.proof());
-        if proof.relation != Relation::Equal || rule.is_directed(self.library) {
+        if proof.relation != Relation::Equal || rule.is_directed() {
             return Err("it holds one way only, and egglog knows only equalities".to_owned());
         }
         let covers = |widths: &[u16]| widths.iter().all(|&it| proof.scope.contains(Scalar::Int(it)));
