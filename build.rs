@@ -1,6 +1,7 @@
 //! Tells a release build its commit, which the results of experiments carry.
 //!
-//! A debug build asks its source folder when it runs, so that a commit does not cost a rebuild.
+//! A debug build asks its source folder when it runs, so that a commit does not cost a rebuild. It is
+//! also linked at a fixed address: the tests start it thousands of times, and it has 200,000 relocations.
 
 use std::env::var;
 use std::path::Path;
@@ -30,5 +31,8 @@ fn main() {
     println!("cargo::rustc-env=EGRET_RUST={}", rust.split(' ').nth(1).unwrap_or("unknown"));
     if var("EGRET_COMMIT").is_err() && var("PROFILE").as_deref() == Ok("release") {
         println!("cargo::rustc-env=EGRET_COMMIT={}", commit().unwrap_or("unknown".to_owned()));
+    }
+    if var("PROFILE").as_deref() == Ok("debug") && var("TARGET").is_ok_and(|it| it.ends_with("linux-gnu")) {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
     }
 }

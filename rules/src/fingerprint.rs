@@ -26,10 +26,14 @@ impl fmt::Display for Fingerprint {
 impl Fingerprint {
     pub(crate) const DIGITS: usize = 32;
 
+    /// Every start reads thousands. The digits are random, so a branch on each would be mispredicted.
     pub(crate) fn parse(text: &str) -> Option<Self> {
-        let half = |digits| u64::from_str_radix(digits, 16).ok().map(u128::from);
-        let (high, low) = text.split_at_checked(Self::DIGITS / 2).filter(|_| text.len() == Self::DIGITS)?;
-        Some(Self(half(high)? << 64 | half(low)?))
+        let (mut rest, mut bits, mut is_hex) = (text.as_bytes(), 0, text.len() == Self::DIGITS);
+        while let [digit, after @ ..] = rest {
+            is_hex &= (digit.wrapping_sub(b'0') < 10) | (digit.wrapping_sub(b'a') < 6);
+            (rest, bits) = (after, bits << 4 | u128::from((digit & 15) + 9 * (digit >> 6)));
+        }
+        is_hex.then_some(Self(bits))
     }
 
     /// Of the text itself, and not of its meaning.

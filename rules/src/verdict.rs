@@ -289,7 +289,14 @@ fn parse_proof(text: &str) -> Option<Proof> {
 
 /// What is before the first space, and what is after it. On short words it is quicker than `split_once`.
 pub(crate) fn word(text: &str) -> (&str, &str) {
-    text.bytes().position(|byte| byte == b' ').map_or((text, ""), |end| (&text[..end], &text[end + 1..]))
+    let mut rest = text.as_bytes();
+    while let [first, after @ ..] = rest {
+        if *first == b' ' {
+            return (&text[..text.len() - rest.len()], &text[text.len() - after.len()..]);
+        }
+        rest = after;
+    }
+    (text, "")
 }
 
 fn checksum(text: &str) -> u32 {

@@ -150,6 +150,7 @@ pub fn tokens(text: &str) -> impl Iterator<Item = (Range<usize>, std::result::Re
     let mut end = 0;
     std::iter::from_fn(move || {
         loop {
+            end += run_of(&text[end..], |byte| matches!(byte, b' ' | b'\n'));
             let (start, rest) = (end, &text[end..]);
             let first = rest.chars().next()?;
             end += first.len_utf8();
@@ -179,13 +180,27 @@ pub fn tokens(text: &str) -> impl Iterator<Item = (Range<usize>, std::result::Re
                 _ => {
                     let ends_atom =
                         |c: char| c.is_whitespace() || c.is_control() || matches!(c, '(' | ')' | ';' | '"');
-                    end = start + rest.find(ends_atom).unwrap_or(rest.len());
+                    let plain = run_of(rest, |byte| {
+                        matches!(byte, b'#'..=b'~') && !matches!(byte, b'(' | b')' | b';')
+                    });
+                    end = start + plain + rest[plain..].find(ends_atom).unwrap_or(rest.len() - plain);
                     Ok(Token::Atom)
                 }
             };
             return Some((start..end, token));
         }
     })
+}
+
+/// How many bytes at the start of `text` pass `test`. It spares most of a file the decoding of characters.
+fn run_of(text: &str, test: impl Fn(u8) -> bool) -> usize {
+    let mut rest = text.as_bytes();
+    while let [first, after @ ..] = rest
+        && test(*first)
+    {
+        rest = after;
+    }
+    text.len() - rest.len()
 }
 
 pub(crate) fn read(text: &str) -> Result<Vec<Sexp>> {
