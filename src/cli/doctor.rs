@@ -27,7 +27,7 @@ const PROGRAMS: [(&str, &str, &str); 7] = [
 
 pub fn doctor() -> Outcome<ExitCode> {
     let needed = [("LLVM", llvm()), ("Z3", z3()), ("rule library", library())];
-    let mut optional = vec![("proof cache", cache()), ("pass plugin", plugin())];
+    let mut optional = vec![("CBC", cbc()), ("proof cache", cache()), ("pass plugin", plugin())];
     optional.extend(PROGRAMS.map(|(name, purpose, package)| {
         (name, on_path(name).ok_or_else(|| format!("for {purpose}; `apt-get install {package}` gets it")))
     }));
@@ -84,6 +84,10 @@ fn library() -> Finding {
             "{count} rules have changed since they were proved; dialects/library/README.md says how to prove them"
         )),
     }
+}
+
+fn cbc() -> Finding {
+    egret_extract::Ilp::load().map(|()| "for `--extractor ilp`".to_owned()).map_err(str::to_owned)
 }
 
 fn cache() -> Finding {

@@ -56,6 +56,7 @@ pub struct ExtractorArgs {
 
 pub fn strategy() -> impl TypedValueParser<Value = Strategy> {
     one_of([STRATEGIES, &installed().extractors].concat(), |it| (it.name, it.summary))
+        .try_map(|it| if it.name == "ilp" { egret_extract::Ilp::load().map(|()| it) } else { Ok(it) })
 }
 
 pub fn extract(args: &ExtractArgs) -> Outcome<ExitCode> {
