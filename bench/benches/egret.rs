@@ -1,9 +1,10 @@
 //! Parsing, matching, whole optimisation and proving. `docs/performance.md` has the figures.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use criterion::{BatchSize, Criterion, Throughput};
+use criterion::{BatchSize, Criterion, SamplingMode, Throughput};
 use egret_bench::{Egglog, Recipe, StockGraph, StockRules, llvm_module, mlir_module};
 use egret_codegen::Context;
 use egret_egraph::Engine;
@@ -15,7 +16,10 @@ const RECIPE: Recipe = Recipe { seed: 1, functions: 20, size: 200, narrow: 32, w
 
 fn parsing(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("parse");
-    group.bench_function("rule library", |bench| bench.iter(egret_dialects::library));
+    group.bench_function("rule index", |bench| bench.iter(egret_dialects::library));
+    group.bench_function("rule library", |bench| {
+        bench.iter(|| egret_dialects::library().rules().iter().map(|rule| rule.guards().len()).sum::<usize>())
+    });
     let source = Source::new("generated.mlir", &mlir_module(RECIPE));
     group.throughput(Throughput::Bytes(source.text().len() as u64));
     group.bench_function("mlir", |bench| {
@@ -43,7 +47,7 @@ fn matching(criterion: &mut Criterion, library: &Library, rules: &[ProvedRule]) 
     if !Egglog::is_installed() {
         return eprintln!("note: `pip install egglog` adds it to the comparison");
     }
-    let (file, mut egglog) = (Path::new(env!("CARGO_TARGET_TMPDIR")).join("match.egg"), None);
+    let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join("match.egg");
     let start = || {
         let egglog = Egglog::start(library, rules, &ours, &file).unwrap();
         let matches = |(at, graph): (usize, &Snapshot)| {
@@ -55,8 +59,11 @@ fn matching(criterion: &mut Criterion, library: &Library, rules: &[ProvedRule]) 
         eprintln!("\negglog finds the same {} rules and classes in {}", expected.len(), file.display());
         egglog
     };
-    group.bench_function("egglog", |bench| {
-        bench.iter_custom(|count| egglog.get_or_insert_with(start).search(count).unwrap())
+    // It starts only if this benchmark is asked for.
+    let mut egglog = LazyCell::new(start);
+    group.sampling_mode(SamplingMode::Flat).bench_function("egglog", |bench| {
+        LazyCell::force(&egglog);
+        bench.iter_custom(|count| egglog.search(count).unwrap())
     });
 }
 

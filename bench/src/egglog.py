@@ -12,11 +12,29 @@ from egglog.bindings import EGraph
 
 # Or else a second search would look only at what is new, which is nothing.
 graph = EGraph(seminaive=False)
-graph.run_program(*graph.parse_program(Path(sys.argv[1]).read_text()))
-search = graph.parse_program("(run search 1)")
-graph.run_program(*search)
-(table,) = graph.run_program(*graph.parse_program("(print-function matched)"))
-print(*(" ".join(row) for row in re.findall(r"\(matched (\d+) (\d+)\)", str(table))), flush=True)
+
+
+def run(command):
+    return "".join(map(str, graph.run_program(*graph.parse_program(command))))
+
+
+def search():
+    graph.run_program(*graph.parse_program("(run search 1)"))
+
+
+def seconds_so_far():
+    # From the text, since the durations in a `RunReport` of version 13.2 are a thousand times too short.
+    return float(re.search(r"Ruleset search: search ([\d.]+)s", run("(print-stats)"))[1])
+
+
+# Each node of a parsed program has a copy of its text, so the whole at once would take tens of gigabytes.
+for line in Path(sys.argv[1]).read_text().splitlines():
+    run(line)
+search()
+rows = re.findall(r"\(matched (\d+ \d+)\)", run("(print-function matched)"))
+print(*rows, flush=True)
 for count in sys.stdin:
-    reports = (graph.run_program(*search)[0].report for _ in range(int(count)))
-    print(sum(it.search_and_apply_time_per_ruleset["search"].total_seconds() for it in reports), flush=True)
+    before = seconds_so_far()
+    for _ in range(int(count)):
+        search()
+    print(seconds_so_far() - before, flush=True)

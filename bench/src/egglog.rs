@@ -81,6 +81,7 @@ impl Drop for Egglog {
     }
 }
 
+/// It has a command on each line.
 fn program(library: &Library, rules: &[ProvedRule], graphs: &[Snapshot]) -> String {
     let (mut literals, mut searches) = (BTreeSet::new(), String::new());
     for (number, proved) in rules.iter().enumerate().filter(|(_, it)| !it.rule().is_directed()) {
@@ -103,7 +104,7 @@ fn program(library: &Library, rules: &[ProvedRule], graphs: &[Snapshot]) -> Stri
     let unions: Vec<String> =
         graphs.flat_map(|(at, graph)| unions(library, &literals, graph, at * CLASSES_PER_GRAPH)).collect();
     for chunk in unions.chunks(NODES_PER_RULE) {
-        text += &format!("(rule () ({}) :ruleset load)\n", chunk.join("\n  "));
+        text += &format!("(rule () ({}) :ruleset load)\n", chunk.join(" "));
     }
     text + "(run load 1)\n" + &searches
 }
