@@ -40,7 +40,8 @@ fn the_indexes_are_fresh() {
 /// It reads each rule, which checks its line in the index.
 #[test]
 fn every_file_of_the_library_is_loaded() {
-    assert!(egret::clif::library().rules().iter().all(|rule| rule.place().starts_with("clif/library/")));
+    let clif = egret::clif::library();
+    assert!(clif.rules().iter().all(|rule| egret::clif::is_native(&clif, rule)));
     let library = egret::dialects::library_for_targets().0;
     let loaded: BTreeSet<String> =
         library.rules().iter().map(|rule| rule.place().split(':').next().unwrap().to_owned()).collect();

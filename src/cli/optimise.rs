@@ -106,6 +106,10 @@ impl<'a> Optimiser<'a> {
         Ok(Self { library: &set.library, rules, first_users, questions, target, tensors, args })
     }
 
+    pub fn users_rules(&self) -> &[ProvedRule<'a>] {
+        &self.rules[self.first_users..]
+    }
+
     /// Optimises, and tells the user what they asked to know.
     pub fn run(&self, program: &mut Program) -> Outcome<Stats> {
         let (totals, skipped) = self.run_quietly(program)?;

@@ -29,7 +29,7 @@ fn is_for_size(args: &SaturationArgs) -> bool {
 }
 
 fn engine<'a>(optimiser: &Optimiser<'a>, args: &SaturationArgs) -> Engine<'a> {
-    for rule in optimiser.rules.iter().map(|it| it.rule()) {
+    for rule in optimiser.users_rules().iter().map(|it| it.rule()) {
         if !egret_clif::is_native(optimiser.library, rule) {
             let advice = "`egret port --to clif` restates it";
             eprintln!("warning: the rule `{}` is not in Cranelift's ops; {advice}", rule.name());

@@ -32,13 +32,19 @@ pub fn covering_rule<'a>(
 ) -> Option<&'a Rule> {
     others.into_iter().find(|general| {
         let pair = Pair { library, general, special: rule };
-        let same_root = matches!((&general.left().kind, &rule.left().kind), (TermKind::Op { op: a, .. }, TermKind::Op { op: b, .. }) if a == b);
+        let same_root = !rule.is_sequence() && general.outline().root == rule.outline().root;
         if !same_root || general.purpose() != rule.purpose() || general.max_width() < rule.max_width() {
             return false;
         }
-        let start = Match { types: vec![None; general.type_variables().len()], variables: vec![None; general.variables().len()], conditions: Vec::new() };
+        let start = Match {
+            types: vec![None; general.type_variables().len()],
+            variables: vec![None; general.variables().len()],
+            conditions: Vec::new(),
+        };
         let left = pair.matches(general.left(), rule.left(), true, start);
-        left.into_iter().flat_map(|found| pair.matches(general.right(), rule.right(), false, found)).any(|found| pair.follows(&found))
+        left.into_iter()
+            .flat_map(|found| pair.matches(general.right(), rule.right(), false, found))
+            .any(|found| pair.follows(&found))
     })
 }
 
