@@ -4,6 +4,8 @@ mod backend;
 mod emit;
 mod handle;
 mod jit;
+#[doc(hidden)]
+pub mod listing;
 mod model;
 mod patch;
 mod read;

@@ -31,20 +31,6 @@ pub struct Trace {
     pub ending: Ending,
 }
 
-impl Trace {
-    /// Whether this run may stand for `original`. An unknown ending refines nothing.
-    pub fn refines(&self, original: &Self) -> bool {
-        let complete = match original.ending {
-            Ending::Undefined => self.events.len() >= original.events.len(),
-            Ending::Returned => self.ending == Ending::Returned && self.events.len() == original.events.len(),
-            Ending::Unknown => false,
-        };
-        let pairs = self.events.iter().zip(&original.events);
-        complete
-            && pairs.flat_map(|(new, old)| new.iter().zip(old)).all(|(new, old)| old.is_none() || new == old)
-    }
-}
-
 /// Runs `body` with `arguments` for its external values. Each frozen poison becomes `choice`.
 pub fn interpret(
     library: &Library,

@@ -1,7 +1,6 @@
 //! `egret rules export`
 
 mod egglog;
-mod instructions;
 mod pairs;
 
 use std::path::PathBuf;

@@ -124,7 +124,7 @@ impl<'a> Optimiser<'a> {
             eprint!("{}", stats::describe(totals, &self.rules, self.first_users));
         }
         if let Some(path) = &self.args.stats_json {
-            files::write(Some(path), format!("{}\n", stats::as_json(totals, self.rules.len())).as_bytes())?;
+            files::write(Some(path), format!("{}\n", stats::as_json(totals, &self.rules)).as_bytes())?;
         }
         Ok(())
     }

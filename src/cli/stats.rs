@@ -58,7 +58,8 @@ pub fn describe(stats: &Stats, rules: &[ProvedRule], first_users: usize) -> Stri
     lines.join("\n") + "\n"
 }
 
-pub fn as_json(stats: &Stats, rules: usize) -> Value {
+pub fn as_json(stats: &Stats, rules: &[ProvedRule]) -> Value {
+    let named = |(&rule, &count): (&usize, &usize)| (rules[rule].rule().name().to_owned(), count.into());
     let functions = stats.stops.values().sum::<usize>();
     json!({
         "version": JSON_VERSION,
@@ -73,11 +74,13 @@ pub fn as_json(stats: &Stats, rules: usize) -> Value {
         "edges": stats.edges,
         "iterations": stats.iterations,
         "matches": stats.matches,
-        "rules": rules,
+        "rules": rules.len(),
         "rules_fired": stats.applications.len(),
         "saturation_seconds": stats.saturation_time.as_secs_f64(),
         "search_seconds": stats.search_time.as_secs_f64(),
         "placement_seconds": stats.placement_time.as_secs_f64(),
+        "applications": Value::Object(stats.applications.iter().map(named).collect()),
+        "changes": stats.built_in,
         "growth": stats.growth,
     })
 }

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use egret_codegen::listing::{Listing, Operand, type_name};
 use egret_rules::{Fact, Library, ProvedRule, Rule, StepKind, Term, TermKind, VariableKind, mask, signed};
 use egret_verify::port::{Instance, Shape, instance};
 use rayon::prelude::*;
-
-use super::instructions::{Listing, Operand, type_name};
 
 /// The module, and the rules that are not in it with the reason.
 pub fn write<'a>(library: &Library, rules: &[ProvedRule<'a>]) -> (String, Vec<(&'a Rule, String)>) {

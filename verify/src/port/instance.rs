@@ -12,6 +12,9 @@ use super::tester::draw;
 const COMPARED: usize = 30;
 const MAX_DRAWS: usize = 40_000;
 
+/// Where any instance will do, and none too.
+const FEW_DRAWS: usize = 100;
+
 /// The inputs on which the left side must show that it has a value.
 const ROWS: usize = 24;
 
@@ -142,9 +145,16 @@ fn draw_instance(library: &Library, rule: &Rule, scope: Scope, random: &mut Rng)
         options.into_iter().find(|&it| kinds.admits(it)).filter(|&it| scope.contains(it))
     };
     let types: Vec<Scalar> = rule.type_variables().iter().map(ty).collect::<Option<_>>()?;
-    (rule.left().is_well_typed(library, &types) && rule.right().is_well_typed(library, &types))
-        .then_some(())?;
-    let (facts, mut hints, mut shapes, mut widths) = (rule.facts(), Vec::new(), Vec::new(), Vec::new());
+    is_well_typed(library, rule, &types).then(|| draw_shapes(rule, types, &rule.facts(), random))?
+}
+
+fn is_well_typed(library: &Library, rule: &Rule, types: &[Scalar]) -> bool {
+    rule.left().is_well_typed(library, types) && rule.right().is_well_typed(library, types)
+}
+
+/// `None` if the guards do not hold of what was drawn.
+fn draw_shapes(rule: &Rule, types: Vec<Scalar>, facts: &[(Fact, usize)], random: &mut Rng) -> Option<Instance> {
+    let (mut hints, mut shapes, mut widths) = (Vec::new(), Vec::new(), Vec::new());
     for (number, variable) in rule.variables().iter().enumerate() {
         let ty = variable.sort.resolve(&types);
         let (width, is_asked) =
@@ -166,7 +176,16 @@ fn draw_instance(library: &Library, rule: &Rule, scope: Scope, random: &mut Rng)
             _ => Shape::Exactly(a),
         });
     }
-    Some(Instance { types, shapes, widths })
+    let mut drawn = Instance { types, shapes, widths };
+    drawn.repair(rule, random);
+    rule.guards().iter().all(|guard| drawn.evaluate(guard) == 1).then_some(drawn)
+}
+
+/// Any instance of `rule` at `types`, if a few draws find one.
+#[doc(hidden)]
+pub fn instance_at(library: &Library, rule: &Rule, types: &[Scalar], seed: u64) -> Option<Instance> {
+    let (mut random, facts) = is_well_typed(library, rule, types).then(|| (Rng::with_seed(seed), rule.facts()))?;
+    (0..FEW_DRAWS).find_map(|_| draw_shapes(rule, types.to_vec(), &facts, &mut random))
 }
 
 /// An instance of `rule` at types of `scope`, if one is found. It is always the same one.
@@ -177,13 +196,10 @@ pub fn instance(library: &Library, rule: &Rule, scope: Scope) -> Option<Instance
         if weighed == COMPARED {
             break;
         }
-        let Some(mut drawn) = draw_instance(library, rule, scope, &mut random) else { continue };
-        drawn.repair(rule, &mut random);
-        if rule.guards().iter().all(|guard| drawn.evaluate(guard) == 1) {
-            let merit = drawn.merit(library, rule, &mut random);
-            best = best.filter(|best| best.0 >= merit).or(Some((merit, drawn)));
-            weighed += 1;
-        }
+        let Some(drawn) = draw_instance(library, rule, scope, &mut random) else { continue };
+        let merit = drawn.merit(library, rule, &mut random);
+        best = best.filter(|best| best.0 >= merit).or(Some((merit, drawn)));
+        weighed += 1;
     }
     best.map(|best| best.1)
 }

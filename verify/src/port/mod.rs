@@ -33,7 +33,7 @@ use egret_rules::model::Function;
 use egret_rules::{Library, Proof, ProofTable, Rule};
 
 pub use changes::differ;
-pub use instance::{Instance, Shape, instance};
+pub use instance::{Instance, Shape, instance, instance_at};
 
 use crate::inquiry::Options;
 use judge::Judge;

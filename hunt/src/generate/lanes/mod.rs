@@ -73,27 +73,22 @@ impl fmt::Display for Type {
     }
 }
 
-/// `functions` functions, whose vectors are all fixed or all scalable.
-pub fn module(seed: u64, functions: usize, is_scalable: bool) -> String {
-    let mut text = format!("target datalayout = \"{}\"\n", ["e", "E"][seed as usize % 2]);
+/// A function whose vectors are all fixed or all scalable.
+pub fn function(seed: u64, is_scalable: bool) -> String {
     let mut random = Rng::with_seed(seed);
-    for number in 0..functions {
-        let mut function = Function {
-            favourite: random.choice(BINARY).unwrap(),
-            theme: random.u32(..),
-            random: &mut random,
-            parameters: Vec::new(),
-            values: Vec::new(),
-            lines: Vec::new(),
-        };
-        let ty =
-            Type { scalar: function.pick(&SCALARS), lanes: function.pick(&[0, 0, 2, 3, 4, 4]), is_scalable };
-        let depth = function.random.u32(2..5);
-        let result = function.instruction(ty, depth);
-        let (parameters, lines) = (function.parameters.join(", "), function.lines.join("\n  "));
-        text += &format!("define {ty} @f{number}({parameters}) {{\n  {lines}\n  ret {ty} {result}\n}}\n");
-    }
-    text + "declare void @use(...)\n"
+    let mut function = Function {
+        favourite: BINARY[random.usize(..BINARY.len())],
+        theme: random.u32(..),
+        random: &mut random,
+        parameters: Vec::new(),
+        values: Vec::new(),
+        lines: Vec::new(),
+    };
+    let ty = Type { scalar: function.pick(&SCALARS), lanes: function.pick(&[0, 0, 2, 3, 4, 4]), is_scalable };
+    let depth = function.random.u32(2..5);
+    let result = function.instruction(ty, depth);
+    let (parameters, lines) = (function.parameters.join(", "), function.lines.join("\n  "));
+    format!("define {ty} @f{seed}({parameters}) {{\n  {lines}\n  ret {ty} {result}\n}}\n")
 }
 
 struct Function<'a> {
