@@ -16,12 +16,12 @@ const VERSION: u32 = 1;
 
 /// The seeds of a batch, for functions and for programs. A seed's batch gives it its family and its options.
 const FUNCTIONS: u64 = 250;
-const PROGRAMS: u64 = 20;
+const PROGRAMS: u64 = 40;
 
 /// The batches take these in turn. Their numbers share no factor, so each family meets all options.
 const FAMILIES: [Family; 19] = [
     Shapes, Flow, Memory, Vectors, Shapes, Flow, Floats, Lanes, Shapes, Flow, Memory, Vectors, Shapes, Flow,
-    Scalable, Shapes, Flow, Memory, Shapes,
+    Scalable, Shapes, Flow, Lanes, Shapes,
 ];
 const OPTIONS: [&str; 13] = [
     "",

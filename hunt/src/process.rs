@@ -42,6 +42,6 @@ pub fn tool(folder: &std::path::Path, line: &str) -> Result<()> {
     let words: Vec<&str> = line.split(' ').collect();
     match run(Command::new(words[0]).args(&words[1..]).current_dir(folder), TOOL_LIMIT)? {
         Ended { status: Some(status), .. } if status.success() => Ok(()),
-        Ended { printed, .. } => Err(format!("`{line}` failed:\n{printed}").into()),
+        Ended { printed, .. } => Err(format!("`{line}` failed:\n{printed:.2000}").into()),
     }
 }

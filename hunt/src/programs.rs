@@ -12,7 +12,7 @@ use crate::process::{self, Ended, tool};
 use crate::{Fault, Find, Hunter, Result, Tally};
 
 /// A shorter program has hardly a statement.
-const LEAST_BYTES: usize = 6000;
+const LEAST_BYTES: usize = 5000;
 
 /// The CPU milliseconds in which a program must end without Egret, and with it.
 const PATIENCE: [u32; 2] = [40, 2000];
@@ -20,6 +20,7 @@ const PATIENCE: [u32; 2] = [40, 2000];
 /// Each with the passes that lead to it.
 const STAGES: [(&str, &str); 2] = [("sroa", "sroa,simplifycfg"), ("O2", "default<O2>")];
 
+const CSMITH: &str = "csmith --no-argc --concise --max-funcs 3 --max-block-depth 4 --max-array-len-per-dim 5";
 const CLANG: &str = "clang-22 -w -I/usr/include/csmith";
 
 /// Runs the program that its first argument numbers, for as many milliseconds as the second says.
@@ -40,11 +41,16 @@ type Program = (String, String);
 fn joined(programs: &[Program]) -> String {
     let mut text = String::new();
     for (number, (_, program)) in programs.iter().enumerate() {
-        let names = ["g_", "func_", "struct S", "union U", "int main"];
-        text +=
-            &names.iter().fold(program.clone(), |text, name| text.replace(name, &format!("{name}{number}_")));
+        for word in program.split_inclusive(|it: char| !it.is_ascii_alphanumeric() && it != '_') {
+            let is_numbered =
+                |start| word.strip_prefix(start).is_some_and(|rest| rest.starts_with(char::is_numeric));
+            if ["g_", "func_", "S", "U"].into_iter().any(is_numbered) || word == "main " {
+                text += &format!("p{number}_");
+            }
+            text += word;
+        }
     }
-    let mains: String = (0..programs.len()).map(|number| format!("main{number}_, ")).collect();
+    let mains: String = (0..programs.len()).map(|number| format!("p{number}_main, ")).collect();
     format!("{text}\nstatic int (*programs[])(void) = {{{mains}}};{MAIN}")
 }
 
@@ -63,8 +69,7 @@ impl Hunter {
         for seed in seeds {
             // Volatile accesses hide most from the optimiser, so only some programs have them.
             let volatiles = if seed % 4 == 0 { "--volatiles" } else { "--no-volatiles" };
-            let line =
-                format!("csmith --seed {seed} --max-funcs 4 --no-argc --concise {volatiles} -o program.c");
+            let line = format!("{CSMITH} --seed {seed} {volatiles} -o program.c");
             tool(folder.path(), &line)?;
             match std::fs::read_to_string(folder.path().join("program.c"))? {
                 text if text.len() < LEAST_BYTES => tally.note("left out as trivial"),

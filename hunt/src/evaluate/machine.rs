@@ -1,11 +1,13 @@
 //! One run of a function. `undef` is poison here, on both sides.
 
+use std::cell::RefCell;
 use std::fmt;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use egret_rules::model::{Action, Call, Exit, Function, Lane, Reach, Step};
-use egret_rules::{Concrete, Domain, Flags, Library, OpDef, Scalar, Value, mask};
+use egret_rules::{Concrete, Domain, Flags, Library, OpDef, Outcome, REWRITE_FLAGS, Scalar, Value, mask};
 use fastrand::Rng;
+use rustc_hash::FxHashMap;
 
 use super::inputs::Input;
 use super::memory::{Memory, object_of};
@@ -58,6 +60,10 @@ pub struct Machine<'a> {
     /// The steps whose values come from the input.
     given: Vec<usize>,
     values: Vec<Value<u128>>,
+    /// What the ops on narrow integers have given, by their step and operands. Most of these come up again.
+    outcomes: RefCell<FxHashMap<u64, Outcome<u128>>>,
+    /// Whether a fast-math flag lets it give other results than those of its ops.
+    is_loose: bool,
 }
 
 /// What lasts for one run.
@@ -98,6 +104,11 @@ impl<'a> Machine<'a> {
             types: steps.iter().map(types).collect(),
             given,
             values: steps.iter().map(literal).collect(),
+            outcomes: RefCell::default(),
+            is_loose: function
+                .labels
+                .iter()
+                .any(|label| REWRITE_FLAGS.iter().any(|flag| label.text.contains(flag))),
         }
     }
 
@@ -110,7 +121,12 @@ impl<'a> Machine<'a> {
                 _ => continue,
             };
         }
-        let run = Run { events: Vec::new(), ending: Ending::Returned, choices: Vec::new(), is_exact: true };
+        let run = Run {
+            events: Vec::new(),
+            ending: Ending::Returned,
+            choices: Vec::new(),
+            is_exact: !self.is_loose,
+        };
         let mut state = State { run, memory: input.memory.clone(), prefix, answer: None };
         let ending = self.blocks(&mut state).err().unwrap_or(Ending::Returned);
         Run { ending, ..state.run }
@@ -236,7 +252,17 @@ impl<'a> Machine<'a> {
     ) -> Result<Value<u128>, Ending> {
         let (step, types) =
             (&self.function[lane], self.types[lane.index()].as_ref().ok_or(Ending::Unfinished)?);
-        let mut outcome = op.fold(types, flags, operands);
+        let pack = |key: u64, it: &Value<u128>| {
+            let is_narrow = it.bits < 256 && it.provenance.is_none();
+            key.checked_mul(512).filter(|_| is_narrow).map(|key| key | (it.poison << 8 | it.bits) as u64)
+        };
+        let fold = || op.fold(types, flags, operands);
+        let mut outcome = match operands.iter().try_fold(0, pack).filter(|key| key >> 32 == 0) {
+            Some(key) => {
+                self.outcomes.borrow_mut().entry(key << 32 | u64::from(lane.0)).or_insert_with(fold).clone()
+            }
+            None => fold(),
+        };
         if op.has_choice() && operands.iter().any(|it| it.poison == 1) {
             let choice = state.prefix.get(state.run.choices.len()).copied().unwrap_or(0);
             state.run.choices.push((choice, mask(step.ty.width())));
@@ -252,8 +278,8 @@ impl<'a> Machine<'a> {
                 !(op.has_either() || op.is_math() && is_nan || has_zero && flags & op.flag("nsz") != 0);
         }
         // Where a local object is, and so what lies below or above it, is the function's choice.
-        let sees_address = step.ty != Scalar::Pointer && !["eq", "ne"].contains(&op.name());
-        state.run.is_exact &= !(sees_address && operands.iter().any(|it| state.memory.is_local(it)));
+        let sees_address = || step.ty != Scalar::Pointer && !["eq", "ne"].contains(&op.name());
+        state.run.is_exact &= !(operands.iter().any(|it| state.memory.is_local(it)) && sees_address());
         require(outcome.undefined == 0).map(|()| outcome.value)
     }
 

@@ -92,7 +92,7 @@ impl Writer {
     }
 
     fn alignment(&mut self) -> &'static str {
-        self.whim("1|1|1|1|1|1|1|1|1|1|1|2")
+        if self.whims.u8(..30) == 0 { "2" } else { "1" }
     }
 
     pub fn load(&mut self, ty: Scalar) -> String {
@@ -152,7 +152,7 @@ impl Writer {
                 )
             }
             (18 | 19, ..) => {
-                let (op, source) = (self.word("memmove|memmove|memcpy"), self.source());
+                let (op, source) = (self.word("memmove|memmove|memmove|memmove|memcpy"), self.source());
                 format!("call void @llvm.{op}(ptr {address}, ptr {source}, i64 {length}, i1 false)")
             }
             (20, ..) => "call void @unknown()".to_owned(),

@@ -92,10 +92,15 @@ impl Drawing<'_> {
         self.writer.lines.extend(lines);
         for (position, result) in self.results.iter().enumerate() {
             let name = result.text.replace("%t.", &prefix);
-            if name.starts_with('%') {
-                self.writer.admit(result.ty, &name);
+            let is_root = position + 1 == self.results.len();
+            match result.ty {
+                // Most of these are out of bounds, and an access would make every run undefined.
+                Scalar::Pointer if is_root => self.writer.emit(format!("call void (...) @use(ptr {name})")),
+                Scalar::Pointer => {}
+                ty if name.starts_with('%') => self.writer.admit(ty, &name),
+                _ => {}
             }
-            if position + 1 < self.results.len() {
+            if !is_root {
                 self.writer.mark_used(&name);
             }
         }
