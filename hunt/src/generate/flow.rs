@@ -116,7 +116,7 @@ fn block(writer: &mut Writer, graph: &Graph, number: usize, result: Scalar) -> B
         writer.emit(format!("%rounds{number} = add i2 %round{number}, 1"));
         writer.emit(format!("%again{number} = icmp ult i2 %rounds{number}, 2"));
     }
-    let most = if is_memory { writer.pick(&[4, 6, 9]) } else { 7 };
+    let most = if is_memory { writer.pick(&[4, 6, 9]) + 3 * usize::from(writer.theme.is_plain) } else { 7 };
     let statements = writer.random.usize(most / 3..=most).div_ceil(graph.successors.len().min(4));
     (0..statements - usize::from(number > 0 && writer.one_in(3))).for_each(|_| writer.statement());
     let returned = graph.successors[number].is_empty().then(|| writer.value(result));

@@ -48,6 +48,9 @@ impl Writer {
         }
         self.random.shuffle(&mut all);
         all.truncate(self.random.usize(1..4));
+        if self.one_in(3) {
+            all = vec!["%p".to_owned(), self.word("%q|%q|@g").to_owned()];
+        }
         all.iter().for_each(|object| self.admit(Pointer, object));
         if self.one_in(6) {
             let slot = self.hidden("alloca ptr".to_owned());
@@ -69,8 +72,10 @@ impl Writer {
 
     fn step(&mut self, base: String) -> String {
         let flags = self.whim("||inbounds |inbounds |nuw ");
+        let is_direct = self.theme.is_plain && self.one_in(2);
         let instruction = match (self.random.u8(..16), self.slot.clone()) {
             (0..6, _) => return base,
+            _ if is_direct => return base,
             (6..9, Some(slot)) => format!("load ptr, ptr {slot}{}", self.whim("||, !nonnull !{}")),
             (6..12, _) => format!("getelementptr {flags}i8, ptr {base}, i64 {}", self.word("0|1|1|2|2|4")),
             (12 | 13, _) => {
@@ -119,7 +124,7 @@ impl Writer {
     }
 
     pub fn store(&mut self, address: &str) {
-        let (ty, width) = self.pick(&TYPES);
+        let (ty, width) = self.pick(&TYPES[..if self.theme.is_plain { 1 } else { TYPES.len() }]);
         let mut value = self.operand(Scalar::Int(width));
         if !ty.starts_with('i') {
             value = self.hidden(format!("bitcast i{width} {value} to {ty}"));
@@ -132,7 +137,7 @@ impl Writer {
         let (address, length) = (self.address(), self.word("0|1|2|3|4|4|8"));
         let line = match (self.random.u8(..24), self.slot.clone(), self.mortals.first().cloned()) {
             (0..6, ..) => {
-                let (ty, width) = self.pick(&TYPES);
+                let (ty, width) = self.pick(&TYPES[..if self.theme.is_plain { 1 } else { TYPES.len() }]);
                 if ty.starts_with('i') {
                     return drop(self.load(Scalar::Int(width)));
                 }

@@ -65,7 +65,8 @@ impl Family {
             Self::Vectors | Self::Floats => pick(&[1, 1, 3, 4]),
             _ => pick(&[1, 2, 3, 4, 4, 4, 5, 6, 7]),
         };
-        let theme = Theme { family: self, narrow, wide, lanes, has_undef: random.u8(..10) == 0 };
+        let (has_undef, is_plain) = (random.u8(..10) == 0, self == Self::Memory && random.bool());
+        let theme = Theme { family: self, narrow, wide, lanes, has_undef, is_plain };
         flow::function(Writer::new(random, theme), blocks.into(), seed)
     }
 }

@@ -26,6 +26,8 @@ pub struct Theme {
     /// Of every integer; 0 for scalars.
     pub lanes: u16,
     pub has_undef: bool,
+    /// Whether accesses are mostly of one byte at the start of an object, so that more of them meet.
+    pub is_plain: bool,
 }
 
 #[derive(Clone)]
@@ -234,6 +236,7 @@ impl Writer {
                 let condition = self.condition();
                 self.emit(format!("call void @llvm.assume(i1 {condition})"));
             }
+            3.. if self.theme.is_plain => self.access(),
             draw if draw <= shapes => self.shape(),
             8.. if self.theme.family == Family::Memory => self.access(),
             _ => {
