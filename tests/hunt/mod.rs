@@ -76,7 +76,10 @@ fn rules_refine_on_constants_that_differ_by_lane() {
 #[test]
 fn memory_keeps_its_meaning() {
     let tally = refined(Family::Memory, 60, true, "");
-    assert_made(&tally, &["load-of-known-value", "write-never-read", "object-never-read", "small-write-as-store"]);
+    assert_made(
+        &tally,
+        &["load-of-known-value", "write-never-read", "object-never-read", "small-write-as-store"],
+    );
 }
 
 #[test]
@@ -86,7 +89,8 @@ fn floats_are_refined() {
 
 #[test]
 fn lanes_are_refined() {
-    for (family, is_big_endian) in [(Family::Lanes, false), (Family::Lanes, true), (Family::Scalable, false)] {
+    for (family, is_big_endian) in [(Family::Lanes, false), (Family::Lanes, true), (Family::Scalable, false)]
+    {
         assert!(refined(family, 300, is_big_endian, "").count("proved") > 150);
     }
 }

@@ -16,14 +16,20 @@ fn with_wrong_rule(name: &str) -> Hunter {
 }
 
 fn faulty(fault: &str) -> Hunter {
-    Hunter { egret: project_file("tests/hunt/faulty").into(), options: vec![fault.into(), EGRET.into()], ..hunter("") }
+    Hunter {
+        egret: project_file("tests/hunt/faulty").into(),
+        options: vec![fault.into(), EGRET.into()],
+        ..hunter("")
+    }
 }
 
 /// Each fault shows within a few hundred functions. The bound leaves room for a library with other rules.
 #[track_caller]
 fn first_find(hunter: &Hunter, family: Family) -> Find {
-    let batch = |number: u64| hunter.functions(&prelude(false), &generated(family, 100 * number..100 * number + 100));
-    let find = (0..50).find_map(|number| batch(number).unwrap().finds.into_iter().next()).expect("it goes unseen");
+    let batch =
+        |number: u64| hunter.functions(&prelude(false), &generated(family, 100 * number..100 * number + 100));
+    let find =
+        (0..50).find_map(|number| batch(number).unwrap().finds.into_iter().next()).expect("it goes unseen");
     assert_eq!(find.fault, Fault::Miscompile, "{find:#?}");
     assert!(super::hunter("").functions("", std::slice::from_ref(&find.text)).unwrap().finds.is_empty());
     println!("found in {}", find.name);
@@ -52,21 +58,30 @@ fn a_wrong_fact_about_poison_is_found() {
 
 #[test]
 fn a_wrong_fact_about_aliases_is_found_without_the_validator() {
-    let find = first_find(&Hunter { proof_timeout: Duration::ZERO, ..faulty("pointers-never-alias") }, Family::Memory);
+    let find = first_find(
+        &Hunter { proof_timeout: Duration::ZERO, ..faulty("pointers-never-alias") },
+        Family::Memory,
+    );
     assert!(find.detail.starts_with("the runs differ"), "{find:#?}");
 }
 
 #[test]
 fn both_oracles_see_poison_get_through() {
     let tally = with_wrong_rule("eager-select").functions("", &[traps()]).unwrap();
-    assert_eq!(tally.finds.iter().map(|it| &it.name).collect::<Vec<_>>(), ["a_short_circuit_hides_poison.ll"]);
+    assert_eq!(
+        tally.finds.iter().map(|it| &it.name).collect::<Vec<_>>(),
+        ["a_short_circuit_hides_poison.ll"]
+    );
     assert_eq!([tally.count("refuted"), tally.count("differ on an input")], [1, 1]);
 }
 
 #[test]
 fn a_wrong_checksum_is_found() {
     let tally = faulty("signed-for-unsigned").programs(0..1).unwrap();
-    assert_eq!(tally.finds.iter().map(|it| (it.fault, &it.name[..])).next(), Some((Fault::Miscompile, "p0.c")));
+    assert_eq!(
+        tally.finds.iter().map(|it| (it.fault, &it.name[..])).next(),
+        Some((Fault::Miscompile, "p0.c"))
+    );
 }
 
 #[test]
@@ -74,7 +89,10 @@ fn a_crash_and_a_hang_are_traced_to_their_case() {
     for (name, fault) in [("crash", Fault::Crash), ("hang", Fault::Hang)] {
         let hunter = Hunter { timeout: Duration::from_secs(2), ..faulty(name) };
         let tally = hunter.functions(&prelude(false), &generated(Family::Shapes, 1..3)).unwrap();
-        assert_eq!(tally.finds.iter().map(|it| (it.fault, &it.name[..])).collect::<Vec<_>>(), [(fault, "f2.ll")]);
+        assert_eq!(
+            tally.finds.iter().map(|it| (it.fault, &it.name[..])).collect::<Vec<_>>(),
+            [(fault, "f2.ll")]
+        );
         assert_eq!(tally.count("functions"), 2);
     }
 }

@@ -153,7 +153,12 @@ fn is_well_typed(library: &Library, rule: &Rule, types: &[Scalar]) -> bool {
 }
 
 /// `None` if the guards do not hold of what was drawn.
-fn draw_shapes(rule: &Rule, types: Vec<Scalar>, facts: &[(Fact, usize)], random: &mut Rng) -> Option<Instance> {
+fn draw_shapes(
+    rule: &Rule,
+    types: Vec<Scalar>,
+    facts: &[(Fact, usize)],
+    random: &mut Rng,
+) -> Option<Instance> {
     let (mut hints, mut shapes, mut widths) = (Vec::new(), Vec::new(), Vec::new());
     for (number, variable) in rule.variables().iter().enumerate() {
         let ty = variable.sort.resolve(&types);
@@ -184,7 +189,8 @@ fn draw_shapes(rule: &Rule, types: Vec<Scalar>, facts: &[(Fact, usize)], random:
 /// Any instance of `rule` at `types`, if a few draws find one.
 #[doc(hidden)]
 pub fn instance_at(library: &Library, rule: &Rule, types: &[Scalar], seed: u64) -> Option<Instance> {
-    let (mut random, facts) = is_well_typed(library, rule, types).then(|| (Rng::with_seed(seed), rule.facts()))?;
+    let (mut random, facts) =
+        is_well_typed(library, rule, types).then(|| (Rng::with_seed(seed), rule.facts()))?;
     (0..FEW_DRAWS).find_map(|_| draw_shapes(rule, types.to_vec(), &facts, &mut random))
 }
 
