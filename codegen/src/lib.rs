@@ -18,4 +18,5 @@ pub use jit::{Returned, load_library, run, run_lowered};
 pub use model::models;
 pub use patch::{Function, Report, functions, optimise};
 pub use read::{is_bitcode, read};
+pub use runtime::bind_function;
 pub use translate::{dialect_models, export, import, lower};

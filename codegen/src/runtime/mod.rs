@@ -2,6 +2,9 @@
 
 mod helpers;
 
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+
 use inkwell::llvm_sys::error::LLVMErrorRef;
 use inkwell::llvm_sys::orc2::lljit::{
     LLVMOrcLLJITGetMainJITDylib, LLVMOrcLLJITMangleAndIntern, LLVMOrcLLJITRef,
@@ -12,6 +15,22 @@ use inkwell::llvm_sys::orc2::{
 };
 use inkwell::llvm_sys::support::LLVMSearchForAddressOfSymbol;
 use inkwell::module::Module;
+
+static BOUND: Mutex<BTreeMap<String, usize>> = Mutex::new(BTreeMap::new());
+
+/// Makes a function of this process, with C's calling convention, available to all that is [run](crate::run)
+/// afterwards.
+pub fn bind_function(name: &str, function: *const ()) {
+    BOUND
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .insert(name.to_owned(), function.expose_provenance());
+}
+
+fn address(name: &str) -> Option<usize> {
+    let bound = BOUND.lock().unwrap_or_else(PoisonError::into_inner).get(name).copied();
+    bound.or_else(|| Some(helpers::address(name)?.expose_provenance()))
+}
 
 /// Defines in `jit` the helpers that `module` declares and no loaded library has.
 ///
@@ -24,7 +43,7 @@ pub(crate) unsafe fn define_helpers(jit: LLVMOrcLLJITRef, module: &Module) -> LL
         let name = function.get_name();
         // SAFETY: the name is a C string.
         let is_loaded = || unsafe { !LLVMSearchForAddressOfSymbol(name.as_ptr()).is_null() };
-        if let Some(address) = name.to_str().ok().and_then(helpers::address).filter(|_| !is_loaded()) {
+        if let Some(address) = name.to_str().ok().and_then(address).filter(|_| !is_loaded()) {
             let generic = LLVMJITSymbolGenericFlags::LLVMJITSymbolGenericFlagsExported as u8
                 | LLVMJITSymbolGenericFlags::LLVMJITSymbolGenericFlagsCallable as u8;
             symbols.push(LLVMOrcCSymbolMapPair {
