@@ -5,6 +5,7 @@ mod clif;
 mod command;
 mod common;
 mod definitions;
+mod devices;
 mod dialects;
 mod experiments;
 mod explain;

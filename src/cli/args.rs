@@ -34,10 +34,12 @@ pub enum Command {
     Port(super::port::PortArgs),
     /// Pick the cheapest terms from an e-graph in a file
     Extract(super::extract::ExtractArgs),
-    /// Optimise, lower and run a function in the JIT
+    /// Optimise, lower and run a function in the JIT or on a GPU
     Run(super::lower::RunArgs),
-    /// Optimise and lower to LLVM IR or machine code
+    /// Optimise and lower to LLVM IR, machine code or GPU code
     Compile(super::lower::CompileArgs),
+    /// List the devices that `run` can use
+    Devices(super::devices::DevicesArgs),
     /// Go between the llvm dialect and LLVM IR
     Translate(super::translate::TranslateArgs),
     /// Shrink a file while a test still succeeds on it

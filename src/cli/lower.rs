@@ -6,12 +6,14 @@ use std::process::ExitCode;
 
 use clap::{Args, ValueEnum};
 use egret_codegen::{Context, Format, Returned};
-use egret_ir::Type;
+use egret_ir::{Module, Type};
 use egret_kernels::Kernels;
 
 use super::args::SaturationArgs;
+use super::devices::DeviceName;
 use super::failure::{Failure, Outcome};
 use super::files;
+use super::gpu::{self, Gpu, GpuForm, RecordingArgs};
 use super::kernels::KernelArgs;
 use super::optimise::{self, Optimiser};
 use super::program::{Program, context, extension, is_clif};
@@ -30,6 +32,9 @@ pub struct CompileArgs {
     /// The machine to compile for [default: the module's own, else this one]
     #[arg(long)]
     triple: Option<String>,
+    /// The GPU that ptx or amdgcn is for [default: sm_90, or gfx90a]
+    #[arg(long, value_name = "NAME")]
+    chip: Option<String>,
     #[command(flatten)]
     pub effort: EffortArgs,
 }
@@ -44,8 +49,12 @@ enum CompileForm {
     Asm,
     /// An object file
     Obj,
-    /// PTX for sm_90
+    /// The kernels as PTX, for NVIDIA's GPUs; without any, the functions
     Ptx,
+    /// The kernels as an object file for AMD's GPUs, or as assembly if the output ends in .s
+    Amdgcn,
+    /// The kernels as SPIR-V, for Vulkan
+    Spirv,
 }
 
 #[derive(Args)]
@@ -62,9 +71,11 @@ pub struct RunArgs {
     /// Expect this result, and print it as mlir-runner does
     #[arg(long, value_name = "TYPE")]
     entry_point_result: Option<ResultType>,
-    /// Where to run
-    #[arg(long, default_value = "cpu", value_parser = ["cpu", "interpreter"])]
-    device: String,
+    /// Where to run: cpu, interpreter, vulkan, cuda, or one that `egret devices` lists, such as cuda:1
+    #[arg(long, default_value = "cpu", value_parser = DeviceName::parse)]
+    device: DeviceName,
+    #[command(flatten)]
+    recording: RecordingArgs,
     /// Shared libraries whose symbols the program may use, separated by commas
     #[arg(long, value_name = "FILES", value_delimiter = ',')]
     shared_libs: Vec<PathBuf>,
@@ -108,10 +119,17 @@ pub fn runner_spellings(words: impl Iterator<Item = OsString>) -> impl Iterator<
     })
 }
 
+/// Takes out of a bufferized module what a GPU is to do.
+type Offload<'a> = &'a mut dyn FnMut(&mut Module) -> Outcome<()>;
+
 impl EffortArgs {
+    fn saturation(&self) -> Option<&SaturationArgs> {
+        Some(&self.saturation).filter(|_| !self.no_saturate)
+    }
+
     /// Saturates the program as it is written, and again if its tensors, `linalg` or `affine` became loops.
     /// Kernels get their bodies last, for their own ops were saturated in `linalg`.
-    fn saturate(&self, program: &mut Program, kernels: Option<egret_kernels::Options>) -> Outcome<()> {
+    fn saturate(&self, program: &mut Program, kernels: Option<egret_kernels::Options>, offload: Offload) -> Outcome<()> {
         let setup = (!self.no_saturate).then(|| optimise::load_to_lower(&self.saturation)).transpose()?;
         let optimiser = setup.as_ref().map(|setup| Optimiser::new(setup, &self.saturation)).transpose()?;
         let optimise = |program: &mut Program| optimiser.iter().try_for_each(|it| it.run(program).map(drop));
@@ -119,6 +137,7 @@ impl EffortArgs {
         super::dialects::lower(program, &self.saturation)?;
         let Program::Mlir(module) = program else { return Ok(()) };
         let had_tensors = egret_dialects::internals::lower_to_buffers(module)?;
+        offload(module)?;
         let kernels = kernels.map(|options| Kernels::outline(module, options)).transpose()?;
         if egret_dialects::lower_to_loops(module)? || had_tensors {
             optimise(program)?;
@@ -136,14 +155,19 @@ impl EffortArgs {
         mut program: Program<'c>,
         (format, triple): (Format, Option<&str>),
         entries: &[&str],
+        offload: Option<Offload>,
     ) -> Outcome<&'c egret_codegen::Module<'c>> {
         let simplifies = !self.no_saturate && !self.saturation.rules.no_default_rules;
-        let kernels = self.kernels.options(format, triple, self.saturation.fast_math)?;
+        let mut kernels = self.kernels.options(format, triple, self.saturation.fast_math)?;
+        if let (Some(options), Some(_)) = (&mut kernels, &offload) {
+            // A buffer goes to a GPU and back as a whole, which would undo the work of other threads.
+            options.threads = Some(1);
+        }
         if let (Program::Mlir(module), Some(options)) = (&mut program, &kernels) {
             super::kernels::aim_lattices(module, options.cpu);
         }
         super::dialects::lower_front_ends(&mut program, simplifies)?;
-        self.saturate(&mut program, kernels)?;
+        self.saturate(&mut program, kernels, offload.unwrap_or(&mut |module| gpu::refuse_on_cpu(module)))?;
         let module = program.into_llvm(context)?;
         if self.level > 0 {
             egret_codegen::prepare(module, format, triple)?;
@@ -155,18 +179,37 @@ impl EffortArgs {
 
 pub fn compile(args: &CompileArgs) -> Outcome<ExitCode> {
     let (context, output) = (context(), args.output.as_deref());
+    let gpu = match (args.emit, output.and_then(extension)) {
+        (Some(CompileForm::Ptx), _) | (None, Some("ptx")) => Some(GpuForm::Ptx),
+        (Some(CompileForm::Amdgcn), Some("s")) => Some(GpuForm::AmdgcnText),
+        (Some(CompileForm::Amdgcn), _) => Some(GpuForm::AmdgcnObject),
+        (Some(CompileForm::Spirv), _) | (None, Some("spv")) => Some(GpuForm::Spirv),
+        _ => None,
+    };
     let format = match (args.emit, output.and_then(extension)) {
+        _ if gpu.is_some() => Format::Ptx,
         (Some(CompileForm::Bitcode), _) | (None, Some("bc")) => Format::Bitcode,
         (Some(CompileForm::Asm), _) | (None, Some("s")) => Format::Assembly,
         (Some(CompileForm::Obj), _) | (None, Some("o")) => Format::Object,
-        (Some(CompileForm::Ptx), _) | (None, Some("ptx")) => Format::Ptx,
-        (Some(CompileForm::Llvm) | None, _) => Format::Llvm,
+        _ => Format::Llvm,
     };
-    refuse_terminal(output, matches!(format, Format::Bitcode | Format::Object))?;
-    let ((program, _), triple) = (Program::read(context, &args.input)?, args.triple.as_deref());
+    let (triple, chip) = (args.triple.as_deref(), args.chip.as_deref());
+    gpu::check_options(gpu, triple, chip)?;
+    let is_binary = matches!(gpu, Some(GpuForm::AmdgcnObject | GpuForm::Spirv));
+    refuse_terminal(output, is_binary || matches!(format, Format::Bitcode | Format::Object))?;
+    let ((program, _), mut code) = (Program::read(context, &args.input)?, None);
     program.prepare(format, triple)?;
-    let module = args.effort.lower(context, program, (format, triple), &[])?;
-    files::write(output, &egret_codegen::emit(module, format, triple)?)?;
+    let mut offload = gpu.map(|form| {
+        let code = &mut code;
+        move |module: &mut Module| form.take_kernels(module, args.effort.saturation(), chip).map(|it| *code = it)
+    });
+    let module = args.effort.lower(context, program, (format, triple), &[], offload.as_mut().map(|it| it as Offload))?;
+    let bytes = match (code, gpu) {
+        (Some(code), _) => code,
+        (None, None | Some(GpuForm::Ptx)) => egret_codegen::emit(module, format, triple)?,
+        (None, Some(_)) => return Err(gpu::only_mlir()),
+    };
+    files::write(output, &bytes)?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -175,21 +218,32 @@ pub fn run(args: &RunArgs) -> Outcome<ExitCode> {
     let context = context();
     let input = files::read(&args.input)?;
     if is_clif(&input, extension(&args.input)) {
-        let saturation = Some(&args.effort.saturation).filter(|_| !args.effort.no_saturate);
-        return super::clif::run(&input, saturation, &args.entry, &args.arguments);
+        if let DeviceName::Gpu(_) = args.device {
+            return Err(gpu::only_mlir());
+        }
+        return super::clif::run(&input, args.effort.saturation(), &args.entry, &args.arguments);
     }
     let (program, _) = Program::parse(context, &input, extension(&args.input))?;
     program.prepare(Format::Object, None)?;
     let is_c_main = matches!(program, Program::Llvm(_)) && args.entry == "main";
     let entry = entry(&program, &args.entry);
-    let results = match args.device.as_str() {
-        "interpreter" => super::interpret::run(program, &args.effort.saturation, entry, &args.arguments)?,
-        _ => {
-            let types = result_types(&program, entry).unwrap_or_default();
-            args.effort.kernels.check_runs_here()?;
-            let module = args.effort.lower(context, program, (Format::Object, None), &[entry])?;
-            args.shared_libs.iter().try_for_each(|library| egret_codegen::load_library(library))?;
-            egret_codegen::run_lowered(module, entry, &args.arguments, &types)?
+    let types = result_types(&program, entry).unwrap_or_default();
+    let lower = |program, offload: Option<Offload>| {
+        args.effort.kernels.check_runs_here()?;
+        let module = args.effort.lower(context, program, (Format::Object, None), &[entry], offload)?;
+        args.shared_libs.iter().try_for_each(|library| egret_codegen::load_library(library))?;
+        Outcome::Ok(module)
+    };
+    let call = |module| Ok(egret_codegen::run_lowered(module, entry, &args.arguments, &types)?);
+    let results = match args.device {
+        DeviceName::Interpreter => super::interpret::run(program, &args.effort.saturation, entry, &args.arguments)?,
+        DeviceName::Cpu => call(lower(program, None)?)?,
+        DeviceName::Gpu(_) if matches!(program, Program::Llvm(_)) => return Err(gpu::only_mlir()),
+        DeviceName::Gpu(choice) => {
+            let (gpu, mut host) = (Gpu::open(choice, &args.recording)?, None);
+            let mut offload = |module: &mut Module| gpu.take_kernels(module, args.effort.saturation()).map(|it| host = Some(it));
+            let module = lower(program, Some(&mut offload))?;
+            gpu.serve(host.ok_or_else(gpu::only_mlir)?, || call(module))?
         }
     };
     let text = match (args.entry_point_result, &results[..]) {

@@ -3,6 +3,7 @@
 mod args;
 mod clif;
 mod crash_guard;
+mod devices;
 mod dialects;
 mod experiment;
 mod explore;
@@ -10,6 +11,7 @@ mod export;
 mod extract;
 mod failure;
 mod files;
+mod gpu;
 mod interpret;
 mod kernels;
 mod list;
@@ -63,6 +65,7 @@ fn run(cli: Cli) -> Outcome<ExitCode> {
         Command::Opt(args) => transform::opt(&args),
         Command::Compile(args) => lower::compile(&args),
         Command::Run(args) => lower::run(&args),
+        Command::Devices(args) => devices::devices(&args),
         Command::Translate(args) => translate::translate(&args),
         Command::Saturate(args) => saturate::saturate(&args),
         Command::Verify(args) => verify::verify(&args),

@@ -37,20 +37,25 @@ pub struct Setup {
 }
 
 pub fn load(args: &SaturationArgs) -> Outcome<Setup> {
-    load_for(args, false)
+    load_for(args, &args.target, false)
 }
 
 /// Likewise, for a program that will be lowered, and so may get ops of other dialects.
 pub fn load_to_lower(args: &SaturationArgs) -> Outcome<Setup> {
-    load_for(args, true)
+    load_for(args, &args.target, true)
 }
 
-fn load_for(args: &SaturationArgs, will_lower: bool) -> Outcome<Setup> {
+/// Likewise, for a GPU's kernels: its cost model takes the place of the default.
+pub fn load_for_kernels(args: &SaturationArgs, cost_model: &str) -> Outcome<Setup> {
+    load_for(args, if args.target == Path::new("size") { cost_model.as_ref() } else { &args.target }, true)
+}
+
+fn load_for(args: &SaturationArgs, target: &Path, will_lower: bool) -> Outcome<Setup> {
     let names_rules =
         [&args.why_not, &args.rules.only_rules, &args.rules.disable_rules].iter().any(|it| !it.is_empty());
     let (library, optional) = if args.rules.no_default_rules {
         (egret_dialects::definitions(), None)
-    } else if args.target == Path::new("size") && !names_rules {
+    } else if target == Path::new("size") && !names_rules {
         // It switches nothing on, so the optional rules need not be read.
         (egret_dialects::library(), None)
     } else {
@@ -59,7 +64,7 @@ fn load_for(args: &SaturationArgs, will_lower: bool) -> Outcome<Setup> {
         (library, Some(optional))
     };
     let mut set = RuleSet::extend(library, &args.rules)?;
-    let target = Target::parse(&target_file(&args.target)?, &set.library, egret_dialects::target)?;
+    let target = Target::parse(&target_file(target)?, &set.library, egret_dialects::target)?;
     if let Some(optional) = optional {
         set.switch(optional.start, &target.switches(&set.library.rules()[optional])?);
     }
