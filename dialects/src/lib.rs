@@ -8,6 +8,7 @@ mod build;
 mod cf;
 mod custom;
 mod func;
+mod gpu;
 mod interpret;
 mod library;
 mod linalg;
@@ -49,4 +50,12 @@ pub mod internals {
     pub use crate::linalg::{Structured, decompose};
     pub use crate::to_llvm::lower_to_buffers;
     pub use crate::to_llvm::types::convert_type;
+
+    /// Views of the ops of `gpu`, and its passes as functions.
+    pub mod gpu {
+        pub use crate::gpu::{
+            Kernel, address_space, axis, id, known_block_size, launch_sizes, launched, outline_kernels,
+            space_of,
+        };
+    }
 }

@@ -7,13 +7,14 @@ use egret_rules::{Library, OpId, Purpose, Rule, TermKind};
 
 use crate::custom::{Dialect, Parametric, Template, declared, dialect_of};
 
-const SUMMARIES: [(&str, &str); 15] = [
+const SUMMARIES: [(&str, &str); 16] = [
     ("affine", "Loops, conditions and memory accesses whose bounds and indices are affine expressions."),
     ("arith", "Arithmetic, comparisons and casts on integers and floats, element by element."),
     ("bufferization", "The ops that stand between tensors and the buffers that hold them."),
     ("builtin", "The module, and the cast that stands between two conversions."),
     ("cf", "Branches between the blocks of a region."),
     ("func", "Functions, calls and returns."),
+    ("gpu", "Kernels, their launches on grids of threads, and device memory."),
     ("linalg", "Loop nests over tensors or buffers, described by indexing maps and a scalar body."),
     ("llvm", "LLVM IR, as ops."),
     ("math", "Mathematical functions and bit counts, element by element."),

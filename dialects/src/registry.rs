@@ -6,7 +6,7 @@ use egret_ir::Registry;
 use egret_passes::Passes;
 
 use crate::{
-    affine, arith, bufferization, cf, func, linalg, llvm, math, memref, pdl, scalar_folds, scf, tensor,
+    affine, arith, bufferization, cf, func, gpu, linalg, llvm, math, memref, pdl, scalar_folds, scf, tensor,
     to_llvm, ub, vector,
 };
 
@@ -24,6 +24,7 @@ pub fn registry() -> &'static Registry {
             affine::register,
             linalg::register,
             vector::register,
+            gpu::register,
             llvm::register,
             pdl::register,
             bufferization::register,
@@ -45,6 +46,7 @@ pub fn passes() -> &'static Passes {
             affine::passes,
             linalg::passes,
             vector::passes,
+            gpu::passes,
             llvm::passes,
             bufferization::passes,
             crate::custom::passes,

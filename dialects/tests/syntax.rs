@@ -15,7 +15,7 @@ fn every_op_comes_back_the_same() {
 
 #[test]
 fn the_ops_of_the_other_dialects_come_back_the_same() {
-    for name in ["affine", "bufferization", "linalg", "math", "memref", "pdl", "tensor", "vector"] {
+    for name in ["affine", "bufferization", "gpu", "linalg", "math", "memref", "pdl", "tensor", "vector"] {
         let path = format!("{}/tests/inputs/{name}.mlir", env!("CARGO_MANIFEST_DIR"));
         assert_round_trip(&std::fs::read_to_string(path).unwrap(), registry());
     }
@@ -66,6 +66,7 @@ fn flags_are_read_in_any_spelling() {
 fn errors_name_their_line() {
     assert_errors(include_str!("inputs/invalid.mlir"), registry());
     assert_errors(include_str!("inputs/affine-invalid.mlir"), registry());
+    assert_errors(include_str!("inputs/gpu-invalid.mlir"), registry());
     assert_errors(include_str!("inputs/pdl-invalid.mlir"), registry());
 }
 

@@ -1,6 +1,6 @@
 //! Which values may be the dimensions and symbols of an affine op.
 //!
-//! A scope is a function or a module. A symbol is fixed while the ops in a scope's loops run: it is defined
+//! A scope is a function, a `gpu.launch` or a module. A symbol is fixed while the ops in a scope's loops run: it is defined
 //! at the scope's top level, or is a constant, or is a pure function of symbols. A dimension is a symbol, the
 //! counter of an affine loop, or an affine function of dimensions.
 
@@ -21,7 +21,9 @@ pub enum Role {
 
 /// An unknown op may be a scope.
 fn is_scope(op: Op) -> bool {
-    !op.is_known() || op.traits().intersects(Traits::FUNCTION_LIKE | Traits::ISOLATED_FROM_ABOVE)
+    !op.is_known()
+        || op.name() == crate::gpu::LAUNCH
+        || op.traits().intersects(Traits::FUNCTION_LIKE | Traits::ISOLATED_FROM_ABOVE)
 }
 
 fn holder(module: &Module, value: ValueId) -> Option<Op<'_>> {

@@ -38,7 +38,7 @@ pub fn signature(function: Op<'_>) -> Option<&FunctionType> {
 /// A parameter or result.
 type Annotated = (Type, Vec<NamedAttribute>);
 
-fn parse_annotated(parser: &mut Parser) -> Parsed<Annotated> {
+pub fn parse_annotated(parser: &mut Parser) -> Parsed<Annotated> {
     Ok((parser.ty()?, if parser.at("{") { parser.dictionary()? } else { Vec::new() }))
 }
 
@@ -56,6 +56,14 @@ fn parse(parser: &mut Parser, parts: &mut OpParts) -> Parsed {
         parts.set("sym_visibility", Attribute::string(visibility));
     }
     parts.set("sym_name", Attribute::string(parser.symbol()?));
+    let arguments = parse_signature(parser, parts)?;
+    parser.keyword_attributes(parts)?;
+    parts.regions.push(parse_body(parser, &arguments)?);
+    Ok(())
+}
+
+/// Takes `(%a: t) -> u`, and gives the parameters, if they have names.
+pub fn parse_signature<'s>(parser: &mut Parser<'s>, parts: &mut OpParts) -> Parsed<Vec<Argument<'s>>> {
     let (start, mut arguments) = (parser.position(), Vec::new());
     let inputs = parser.list("(", ")", |parser| {
         if !parser.at("%") {
@@ -80,9 +88,7 @@ fn parse(parser: &mut Parser, parts: &mut OpParts) -> Parsed {
     let inputs = store_annotations(parts, "arg_attrs", inputs);
     let results = store_annotations(parts, "res_attrs", results);
     parts.set("function_type", Type::function(inputs, results).into());
-    parser.keyword_attributes(parts)?;
-    parts.regions.push(parse_body(parser, &arguments)?);
-    Ok(())
+    Ok(arguments)
 }
 
 fn parse_body<'s>(parser: &mut Parser<'s>, arguments: &[Argument<'s>]) -> Parsed<egret_ir::RegionId> {
@@ -98,18 +104,32 @@ fn parse_body<'s>(parser: &mut Parser<'s>, arguments: &[Argument<'s>]) -> Parsed
 }
 
 /// The dictionaries in the property `name`; none if it is absent.
-fn annotations<'m>(op: Op<'m>, name: &str) -> Vec<&'m [NamedAttribute]> {
+pub fn annotations<'m>(op: Op<'m>, name: &str) -> Vec<&'m [NamedAttribute]> {
     let members = op.property(name).and_then(Attribute::as_array).unwrap_or_default();
     members.iter().filter_map(Attribute::as_dictionary).collect()
 }
 
-fn print_annotation(printer: &mut Printer, entries: Option<&&[NamedAttribute]>) {
+pub fn print_annotation(printer: &mut Printer, entries: Option<&&[NamedAttribute]>) {
     if let Some(entries) = entries.filter(|entries| !entries.is_empty()) {
         printer.text(" ").dictionary(entries);
     }
 }
 
 fn print(printer: &mut Printer, op: Op) -> Option<()> {
+    if let Some(visibility) = op.property("sym_visibility") {
+        printer.text(" ").text(visibility.as_str().filter(|_| visibility.ty().is_none())?);
+    }
+    let name = op.property("sym_name").filter(|name| name.ty().is_none())?.as_str()?;
+    print_signature(printer.text(" ").symbol(name), op)?;
+    printer
+        .keyword_attributes(op, &["sym_name", "sym_visibility", "function_type", "arg_attrs", "res_attrs"]);
+    if op.entry(0).is_some() {
+        printer.text(" ").region(op.regions()[0], RegionStyle::BARE);
+    }
+    Some(())
+}
+
+pub fn print_signature(printer: &mut Printer, op: Op) -> Option<()> {
     let (module, body, signature) = (op.module(), op.regions()[0], signature(op)?);
     let [on_inputs, on_results] = ["arg_attrs", "res_attrs"].map(|name| {
         let all = annotations(op, name);
@@ -117,22 +137,15 @@ fn print(printer: &mut Printer, op: Op) -> Option<()> {
         (op.property(name).is_none() || all.iter().any(|entries| !entries.is_empty())).then_some(all)
     });
     let (on_inputs, on_results) = (on_inputs?, on_results?);
-    if let Some(visibility) = op.property("sym_visibility") {
-        printer.text(" ").text(visibility.as_str().filter(|_| visibility.ty().is_none())?);
-    }
-    let name = op.property("sym_name").filter(|name| name.ty().is_none())?.as_str()?;
     let entry = module.blocks(body).first();
-    printer.text(" ").symbol(name).text("(").each(
-        signature.inputs.iter().enumerate(),
-        |printer, (at, ty)| {
-            let argument = entry.map(|&entry| module.arguments(entry)[at]);
-            if let Some(argument) = argument {
-                printer.value(argument).text(": ");
-            }
-            print_annotation(printer.ty(ty), on_inputs.get(at));
-            argument.into_iter().fold(printer, Printer::argument_location)
-        },
-    );
+    printer.text("(").each(signature.inputs.iter().enumerate(), |printer, (at, ty)| {
+        let argument = entry.map(|&entry| module.arguments(entry)[at]);
+        if let Some(argument) = argument {
+            printer.value(argument).text(": ");
+        }
+        print_annotation(printer.ty(ty), on_inputs.get(at));
+        argument.into_iter().fold(printer, Printer::argument_location)
+    });
     printer.text(")");
     match &signature.results[..] {
         [] => {}
@@ -147,16 +160,12 @@ fn print(printer: &mut Printer, op: Op) -> Option<()> {
             printer.text(")");
         }
     }
-    printer
-        .keyword_attributes(op, &["sym_name", "sym_visibility", "function_type", "arg_attrs", "res_attrs"]);
-    if entry.is_some() {
-        printer.text(" ").region(body, RegionStyle::BARE);
-    }
     Some(())
 }
 
-fn verify(op: Op) -> Checked {
-    let (module, signature) = (op.module(), signature(op).ok_or("needs a function type")?);
+/// The function's type, if what is said of its parameters and results fits that.
+pub fn check_signature(op: Op<'_>) -> Checked<&FunctionType> {
+    let signature = signature(op).ok_or("needs a function type")?;
     for (name, count) in [("arg_attrs", signature.inputs.len()), ("res_attrs", signature.results.len())] {
         let all = annotations(op, name);
         if op.property(name).is_some() && all.len() != count {
@@ -166,6 +175,11 @@ fn verify(op: Op) -> Checked {
             return Err(format!("needs a dialect's prefix on `{key}` in its signature"));
         }
     }
+    Ok(signature)
+}
+
+fn verify(op: Op) -> Checked {
+    let (module, signature) = (op.module(), check_signature(op)?);
     let may_hold_symbols = |parent: Op| !parent.is_known() || parent.traits().contains(Traits::SYMBOL_TABLE);
     require(op.parent().is_none_or(may_hold_symbols), "must be directly inside a symbol table")?;
     match module.blocks(op.regions()[0]).first() {

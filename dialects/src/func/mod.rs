@@ -5,6 +5,10 @@ mod function;
 use egret_ir::{Attribute, FunctionType, Op, OpDefinition, OpParts, Parser, Printer, Symbols, Traits, Type};
 
 use egret_passes::Call;
+pub use function::{
+    annotations, check_signature, parse_annotated, parse_signature, print_annotation, print_signature,
+    signature,
+};
 
 use crate::support::{
     Checked, EXIT, PURE, Parsed, is_unit, parse_exit, print_exit, require_parent, require_types,
@@ -48,10 +52,11 @@ pub fn ops() -> Vec<OpDefinition> {
     ]
 }
 
-fn with_signature_attributes(op: OpDefinition) -> OpDefinition {
-    let is_dictionaries = |value: &Attribute| {
-        value.as_array().is_some_and(|members| members.iter().all(|member| member.as_dictionary().is_some()))
-    };
+pub fn is_dictionaries(value: &Attribute) -> bool {
+    value.as_array().is_some_and(|members| members.iter().all(|member| member.as_dictionary().is_some()))
+}
+
+pub fn with_signature_attributes(op: OpDefinition) -> OpDefinition {
     op.optional("arg_attrs", is_dictionaries).optional("res_attrs", is_dictionaries)
 }
 

@@ -77,7 +77,7 @@ pub fn check_dynamic_sizes(op: Op, group: &str) -> Checked {
     }
 }
 
-fn check_symbols(op: Op) -> Checked {
+pub fn check_symbols(op: Op) -> Checked {
     let layout = op.result_type(0).shaped().and_then(|shaped| shaped.layout());
     let wanted = layout.map_or(0, |layout| match layout.as_strided() {
         Some(it) => it.strides.iter().chain([&it.offset]).filter(|it| it.is_none()).count(),

@@ -16,6 +16,7 @@ use egret_ir::{Attribute, Constraint, Op, Property, Registry, Type};
 use egret_passes::Pass;
 
 pub use access::ATOMIC_KINDS;
+pub use allocation::{check_dynamic_sizes, check_symbols};
 pub use layout::{collapsed_type, dropped_axes, expanded_type, rank_reduced_type};
 pub use reshape::{permutation, reassociation, reassociation_attribute};
 pub use view::Window;
@@ -32,11 +33,11 @@ pub fn passes() -> Vec<Pass> {
     expand::passes().into_iter().chain([aliases::pass()]).collect()
 }
 
-fn any_memref() -> Constraint {
+pub fn any_memref() -> Constraint {
     Constraint::new("a memref", |ty| matches!(ty, Type::MemRef(_)))
 }
 
-fn ranked() -> Constraint {
+pub fn ranked() -> Constraint {
     Constraint::new("a ranked memref", |ty| matches!(ty, Type::MemRef(_)) && ty.rank().is_some())
 }
 
