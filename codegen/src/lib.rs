@@ -1,6 +1,7 @@
 //! LLVM in and out of Egret: patching modules, lowering, the JIT and object files.
 
 mod backend;
+mod device;
 mod emit;
 mod handle;
 mod jit;
@@ -11,6 +12,7 @@ mod runtime;
 mod target;
 mod translate;
 
+pub use device::{DeviceCode, DeviceFormat, device_code};
 pub use emit::{Format, emit, prepare, run_llvm_pipeline};
 pub use inkwell::context::Context;
 pub use inkwell::module::Module;

@@ -17,9 +17,11 @@ mod lowerings;
 mod math;
 mod memref;
 mod model;
+mod nvvm;
 mod pdl;
 mod reference;
 mod registry;
+mod rocdl;
 #[doc(hidden)]
 pub mod runner;
 mod scalar_folds;
@@ -48,14 +50,17 @@ pub use to_llvm::{lower_to_llvm, lower_to_loops};
 pub mod internals {
     pub use crate::build::{Build, Mixed};
     pub use crate::linalg::{Structured, decompose};
+    pub use crate::math::expand_math;
     pub use crate::to_llvm::lower_to_buffers;
     pub use crate::to_llvm::types::convert_type;
 
     /// Views of the ops of `gpu`, and its passes as functions.
     pub mod gpu {
         pub use crate::gpu::{
-            Kernel, address_space, axis, id, known_block_size, launch_sizes, launched, outline_kernels,
-            space_of,
+            Entry, Kernel, address_space, axis, id, known_block_size, launch_sizes, launched, link,
+            lower_all_reduce, outline_kernels, space_of,
         };
+        pub use crate::nvvm::Nvidia;
+        pub use crate::rocdl::Amd;
     }
 }

@@ -7,7 +7,7 @@ use egret_rules::{Library, OpId, Purpose, Rule, TermKind};
 
 use crate::custom::{Dialect, Parametric, Template, declared, dialect_of};
 
-const SUMMARIES: [(&str, &str); 16] = [
+const SUMMARIES: [(&str, &str); 18] = [
     ("affine", "Loops, conditions and memory accesses whose bounds and indices are affine expressions."),
     ("arith", "Arithmetic, comparisons and casts on integers and floats, element by element."),
     ("bufferization", "The ops that stand between tensors and the buffers that hold them."),
@@ -19,7 +19,9 @@ const SUMMARIES: [(&str, &str); 16] = [
     ("llvm", "LLVM IR, as ops."),
     ("math", "Mathematical functions and bit counts, element by element."),
     ("memref", "Buffers: their allocation, views, loads and stores."),
+    ("nvvm", "The ops that kernels for NVIDIA's GPUs are lowered to, beside those of `llvm`."),
     ("pdl", "Rewrite patterns, as ops."),
+    ("rocdl", "The ops that kernels for AMD's GPUs are lowered to, beside those of `llvm`."),
     ("scf", "Loops and conditions whose bodies are regions."),
     ("tensor", "Ops that make, read and reshape immutable arrays."),
     ("ub", "Poison and unreachable code."),

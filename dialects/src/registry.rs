@@ -6,8 +6,8 @@ use egret_ir::Registry;
 use egret_passes::Passes;
 
 use crate::{
-    affine, arith, bufferization, cf, func, gpu, linalg, llvm, math, memref, pdl, scalar_folds, scf, tensor,
-    to_llvm, ub, vector,
+    affine, arith, bufferization, cf, func, gpu, linalg, llvm, math, memref, nvvm, pdl, rocdl, scalar_folds,
+    scf, tensor, to_llvm, ub, vector,
 };
 
 /// The ops of all built-in dialects. Clone it to add your own.
@@ -26,6 +26,8 @@ pub fn registry() -> &'static Registry {
             vector::register,
             gpu::register,
             llvm::register,
+            nvvm::register,
+            rocdl::register,
             pdl::register,
             bufferization::register,
             scalar_folds::register,
@@ -48,6 +50,8 @@ pub fn passes() -> &'static Passes {
             vector::passes,
             gpu::passes,
             llvm::passes,
+            nvvm::passes,
+            rocdl::passes,
             bufferization::passes,
             crate::custom::passes,
             crate::lowerings::passes,

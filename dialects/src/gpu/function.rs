@@ -54,7 +54,22 @@ pub fn ops() -> Vec<OpDefinition> {
             .property("sym_name", Property::symbol_name())
             .property("offloadingHandler", Property::any().optional())
             .property("objects", list("a list of objects"))
-            .format("$sym_name (< $offloadingHandler^ >)? attr-dict $objects"),
+            .directive(
+                "handler",
+                &["offloadingHandler"],
+                |parser, fields| {
+                    let stated =
+                        parser.at("<").then(|| parser.within("<", ">", Parser::attribute)).transpose()?;
+                    fields
+                        .parts()
+                        .set("offloadingHandler", stated.unwrap_or(Attribute::dialect("#gpu.select_object")));
+                    Ok(())
+                },
+                |printer, op| {
+                    printer.text(" <").attribute(op.property("offloadingHandler")?).text(">").done()
+                },
+            )
+            .format("$sym_name custom<handler> attr-dict $objects"),
         function(),
         OpDefinition::new("gpu.return", EXIT | Traits::RETURN_LIKE)
             .summary("Leaves a `gpu.func` with its results.")

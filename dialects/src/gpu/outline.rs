@@ -13,7 +13,8 @@ use super::launch_func::{CONTAINER, reference};
 use super::{FUNC, Kernel, LAUNCH, LAUNCH_FUNC, MODULE, id, launch_sizes};
 
 /// The op behind each three arguments of a launch's body.
-const IDS: [&str; 6] = ["block_id", "thread_id", "grid_dim", "block_dim", "cluster_id", "cluster_dim_blocks"];
+pub const IDS: [&str; 6] =
+    ["block_id", "thread_id", "grid_dim", "block_dim", "cluster_id", "cluster_dim_blocks"];
 /// How long a chain of ops is copied into a kernel to spare it an argument.
 const MAX_SUNK_DEPTH: usize = 16;
 
@@ -47,7 +48,7 @@ fn is_literal(op: Op) -> bool {
 }
 
 /// The values from outside that the body of `launch` uses, in order.
-fn captures(launch: Op) -> Vec<ValueId> {
+pub fn captures(launch: Op) -> Vec<ValueId> {
     let module = launch.module();
     let blocks = module.walk(launch.id()).flat_map(Op::regions).flat_map(|&region| module.blocks(region));
     let (inside, mut seen): (FxHashSet<BlockId>, _) = (blocks.copied().collect(), FxHashSet::default());
@@ -146,12 +147,12 @@ impl Table {
     }
 }
 
-fn is_shared_global(global: Op) -> bool {
+pub fn is_shared_global(global: Op) -> bool {
     global.property("type").and_then(Attribute::as_type).is_some_and(is_in_workgroup)
 }
 
 /// Whether a memref lives in workgroup memory, by its name or by the number that both vendors give it.
-pub fn is_in_workgroup(ty: &Type) -> bool {
+fn is_in_workgroup(ty: &Type) -> bool {
     let number = ty.shaped().and_then(|memref| memref.memory_space()?.as_integer());
     super::space_of(ty) == Some("workgroup") || number == Some(3)
 }

@@ -57,7 +57,12 @@ impl<'m> Machine<'m> {
         evaluate(map, &self.numbers(operands)?)
     }
 
-    fn span(&self, span: &affine::Span) -> Ran<Span> {
+    pub fn is_in_set(&self, op: Op) -> Ran<bool> {
+        let set = op.property("condition").and_then(Attribute::as_integer_set).ok_or_else(unsupported)?;
+        set.contains(&self.numbers(op.operands())?).ok_or_else(|| undefined(NO_VALUE))
+    }
+
+    pub fn span(&self, span: &affine::Span) -> Ran<Span> {
         let (lower, upper) =
             (self.applied(&span.lower)?.into_iter().max(), self.applied(&span.upper)?.into_iter().min());
         lower.zip(upper).map(|(lower, upper)| [lower, upper, span.step]).ok_or_else(unsupported)
@@ -78,12 +83,7 @@ impl<'m> Machine<'m> {
                 })?;
                 Ok(carried)
             }
-            "if" => {
-                let set =
-                    op.property("condition").and_then(Attribute::as_integer_set).ok_or_else(unsupported)?;
-                let holds = set.contains(&self.numbers(op.operands())?).ok_or_else(|| undefined(NO_VALUE))?;
-                self.region(op.regions()[usize::from(!holds)], Vec::new())
-            }
+            "if" => self.region(op.regions()[self.chosen_region(op)?], Vec::new()),
             "parallel" => self.affine_parallel(op),
             "load" | "store" | "vector_load" | "vector_store" => {
                 self.affine_access(op, name).map(Vec::from_iter)

@@ -42,7 +42,7 @@ impl<'m> Machine<'m> {
         Ok(View { allocated: base, placement: Placement { base, offset, sizes, strides }, element })
     }
 
-    fn allocate(&mut self, ty: &Type, sizes: &[i64], symbols: &[i64], storage: Storage) -> Ran<Value> {
+    pub fn allocate(&mut self, ty: &Type, sizes: &[i64], symbols: &[i64], storage: Storage) -> Ran<Value> {
         ensure(sizes.iter().all(|&size| size >= 0), "is given a negative size")?;
         let mut view = self.view_at(0, ty, sizes.to_vec(), symbols)?;
         let last: Vec<i64> = sizes.iter().map(|size| size - 1).collect();
@@ -105,6 +105,7 @@ impl<'m> Machine<'m> {
             }
             "atomic_rmw" | "generic_atomic_rmw" => {
                 let (mut memref, at) = accessed(self)?;
+                self.memory.set_atomic(true);
                 let old = self.memory.element(&memref, &at)?;
                 let new = match op.property("kind").and_then(Attribute::as_bits) {
                     Some(kind) => self.combine(
@@ -115,7 +116,9 @@ impl<'m> Machine<'m> {
                     )?,
                     None => self.body_value(op, vec![old.clone()])?,
                 };
-                return self.memory.set_element(&mut memref, &at, new).map(|()| vec![old]);
+                self.memory.set_element(&mut memref, &at, new)?;
+                self.memory.set_atomic(false);
+                return Ok(vec![old]);
             }
             "store" => {
                 let (mut memref, at) = accessed(self)?;

@@ -53,15 +53,21 @@ impl<'m> Machine<'m> {
             if op.traits().contains(Traits::TERMINATOR) {
                 return self.exit(op).map_err(|fault| fault.at(id));
             }
-            self.memory.running = Some(id);
-            self.step(op)
-                .and_then(|results| self.bind(op.results(), results))
-                .or_else(|fault| self.fail(op, fault.at(id)))?;
+            self.run(op)?;
         }
         Ok((None, Vec::new()))
     }
 
-    fn exit(&mut self, op: Op) -> Ran<(Option<BlockId>, Vec<Value>)> {
+    /// Runs an op that does not end its block, and keeps its results.
+    pub fn run(&mut self, op: Op<'m>) -> Ran {
+        self.memory.running = Some(op.id());
+        self.step(op)
+            .and_then(|results| self.bind(op.results(), results))
+            .or_else(|fault| self.fail(op, fault.at(op.id())))
+    }
+
+    /// The block that a terminator goes on to, if any, and the values that it passes.
+    pub fn exit(&mut self, op: Op) -> Ran<(Option<BlockId>, Vec<Value>)> {
         let flag = || match self.operand(op, 0)?.lane()? {
             Lane::Bits(bits) => Ok(bits),
             Lane::Poison => Err(undefined("branches on poison")),

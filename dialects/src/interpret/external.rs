@@ -132,7 +132,7 @@ impl Machine<'_> {
     }
 
     /// What `printf` writes.
-    fn formatted(&self, format: &[u8], arguments: &[Value]) -> Ran<Vec<u8>> {
+    pub fn formatted(&self, format: &[u8], arguments: &[Value]) -> Ran<Vec<u8>> {
         let (mut text, mut rest, mut arguments) = (Vec::new(), format, arguments.iter());
         let refusal = || {
             stopped(format!(

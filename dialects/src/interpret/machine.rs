@@ -8,6 +8,7 @@ use egret_passes::Spellings;
 use egret_rules::{Library, signed};
 use rustc_hash::FxHashMap;
 
+use super::gpu::Place;
 use super::layout::Layout;
 use super::memory::Memory;
 use super::scalar::Meaning;
@@ -26,6 +27,8 @@ pub struct Machine<'m> {
     pub depth: usize,
     /// Where the innermost op of `linalg` is in its iteration space.
     pub point: Vec<i64>,
+    /// Where the running thread is, during a launch.
+    pub place: Option<Place>,
     /// The addresses of the globals and functions that have been asked for.
     pub addresses: FxHashMap<OpId, u64>,
     pub meanings: FxHashMap<OpId, Option<Rc<Meaning<'m>>>>,
@@ -52,6 +55,7 @@ impl<'m> Machine<'m> {
             frame,
             depth,
             point,
+            place: None,
             addresses,
             meanings,
             put_off: FxHashMap::default(),
@@ -81,6 +85,7 @@ impl<'m> Machine<'m> {
             "bufferization" => self.bufferization(op, name),
             "tensor" => self.tensor(op, name),
             "linalg" => self.linalg(op, name),
+            "gpu" => self.gpu(op, name),
             "llvm" => self.llvm(op, name),
             "builtin" if name == "unrealized_conversion_cast" => self.unrealized_cast(op),
             _ => Err(unsupported()),

@@ -1,11 +1,13 @@
 //! Memory as separate objects. An address holds an object's number above an offset of 32 bits, so it
 //! survives being stored, compared and turned into an integer.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use egret_ir::OpId;
 
+use super::gpu::{Races, Use};
 use super::layout::Layout;
 use super::value::{Array, Lane, Value, View};
 use super::{Fault, Ran, ensure, stopped, undefined, unsupported};
@@ -22,6 +24,8 @@ pub type Byte = Option<u8>;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Storage {
     Heap,
+    /// The heap of a GPU.
+    Device,
     Stack,
     /// A global, or the buffer that stands for a tensor.
     Static,
@@ -46,6 +50,10 @@ pub struct Memory {
     live_bytes: usize,
     /// The op that is running.
     pub running: Option<OpId>,
+    /// Whether that may use the memory of a GPU.
+    pub is_on_device: bool,
+    /// Present during a launch.
+    pub races: RefCell<Option<Races>>,
 }
 
 /// The object that an address is nearest to, counted from 1, and the offset in it.
@@ -144,7 +152,8 @@ impl Memory {
     pub fn free(&mut self, address: u64) -> Ran {
         match self.storage(address)? {
             Storage::Freed => Err(self.freed(self.number(address)?, "frees memory that was freed before")),
-            Storage::Heap if split(address).1 == 0 => {
+            Storage::Device if !self.is_on_device => Err(undefined("frees device memory on the host")),
+            Storage::Heap | Storage::Device if split(address).1 == 0 => {
                 self.release(address, Storage::Freed);
                 Ok(())
             }
@@ -166,7 +175,9 @@ impl Memory {
     /// For each op that has objects on the heap: how many, and their bytes.
     pub fn leaks(&self) -> BTreeMap<OpId, (usize, usize)> {
         let mut leaks = BTreeMap::new();
-        for object in self.objects.iter().filter(|object| object.storage == Storage::Heap) {
+        for object in
+            self.objects.iter().filter(|object| matches!(object.storage, Storage::Heap | Storage::Device))
+        {
             let Some(site) = object.site else { continue };
             let (count, bytes) = leaks.entry(site).or_default();
             *count += 1;
@@ -176,7 +187,7 @@ impl Memory {
     }
 
     fn freed(&self, number: usize, message: &str) -> Fault {
-        Fault { freed_by: self.objects[number].site, ..undefined(message) }
+        Fault { cause: self.objects[number].site, ..undefined(message) }
     }
 
     fn locate(&self, address: u64, length: usize) -> Ran<(usize, Range<usize>)> {
@@ -186,6 +197,7 @@ impl Memory {
             return Err(self.freed(number, "uses memory after it was freed"));
         }
         ensure(*storage != Storage::OutOfScope, "uses stack memory after its scope has ended")?;
+        ensure(*storage != Storage::Device || self.is_on_device, "uses device memory on the host")?;
         match usize::try_from(offset) {
             Ok(start) if start.saturating_add(length) <= bytes.len() => Ok((number, start..start + length)),
             _ => Err(undefined(format!(
@@ -196,7 +208,18 @@ impl Memory {
     }
 
     pub fn read(&self, address: u64, length: usize) -> Ran<&[Byte]> {
-        self.locate(address, length).map(|(number, range)| &self.objects[number].bytes[range])
+        let (number, range) = self.locate(address, length)?;
+        self.watch(address, length, Use::Read).map(|()| &self.objects[number].bytes[range])
+    }
+
+    fn watch(&self, address: u64, length: usize, kind: Use) -> Ran {
+        let Some(races) = &mut *self.races.borrow_mut() else { return Ok(()) };
+        races.note(address, length, self.storage(address)? == Storage::Stack, kind, self.running)
+    }
+
+    /// Says whether the accesses that follow are atomic.
+    pub fn set_atomic(&mut self, is_atomic: bool) {
+        self.races.get_mut().iter_mut().for_each(|races| races.is_atomic = is_atomic);
     }
 
     pub fn writable(&mut self, address: u64, length: usize) -> Ran<&mut [Byte]> {
@@ -206,7 +229,10 @@ impl Memory {
     }
 
     pub fn write(&mut self, address: u64, bytes: &[Byte]) -> Ran {
-        self.writable(address, bytes.len()).map(|target| target.copy_from_slice(bytes))
+        let target = self.writable(address, bytes.len())?;
+        let kind = if target == bytes { Use::Repeat } else { Use::Write };
+        target.copy_from_slice(bytes);
+        self.watch(address, bytes.len(), kind)
     }
 
     /// Copies bytes, which may overlap. Copying none needs no object.

@@ -10,6 +10,7 @@ mod casts;
 mod control;
 mod entry;
 mod external;
+mod gpu;
 mod intrinsics;
 mod layout;
 mod libm;
@@ -79,20 +80,20 @@ pub(crate) struct Fault {
     is_undefined: bool,
     /// The innermost op that was running.
     op: Option<OpId>,
-    /// The op that freed the memory in question.
-    freed_by: Option<OpId>,
+    /// The op that freed the memory in question, or that races for it.
+    cause: Option<OpId>,
 }
 
 pub(crate) type Ran<T = ()> = Result<T, Fault>;
 
 /// The program is at fault.
 pub(crate) fn undefined(message: impl Into<String>) -> Fault {
-    Fault { message: message.into(), is_undefined: true, op: None, freed_by: None }
+    Fault { message: message.into(), is_undefined: true, op: None, cause: None }
 }
 
 /// The program may be right, but cannot go on.
 pub(crate) fn stopped(message: impl Into<String>) -> Fault {
-    Fault { message: message.into(), is_undefined: false, op: None, freed_by: None }
+    Fault { message: message.into(), is_undefined: false, op: None, cause: None }
 }
 
 pub(crate) fn unsupported() -> Fault {
@@ -112,7 +113,7 @@ impl Fault {
     fn diagnostic(self, module: &Module, otherwise: OpId) -> Diagnostic {
         let op = module.op(self.op.unwrap_or(otherwise));
         let kind = if self.is_undefined { "undefined behaviour: " } else { "" };
-        let place = self.freed_by.and_then(|op| module.op(op).error("").line_and_column());
+        let place = self.cause.and_then(|op| module.op(op).error("").line_and_column());
         let cause = place.map(|(line, _)| format!(", on line {line}")).unwrap_or_default();
         op.error(format!("{kind}`{}` {}{cause}", op.name(), self.message))
     }

@@ -13,19 +13,14 @@ use crate::support::segments;
 /// The lower bound, the upper bound and the step of a counter.
 pub type Span = [i64; 3];
 
-const BAD_STEP: &str = "has a step that is not positive";
+pub const BAD_STEP: &str = "has a step that is not positive";
 
 impl<'m> Machine<'m> {
     pub fn scf(&mut self, op: Op<'m>, name: &str) -> Ran<Vec<Value>> {
         let regions = op.regions();
         match name {
-            "execute_region" => self.region(regions[0], Vec::new()),
-            "if" => self.region(regions[usize::from(!Self::holds(&self.operand(op, 0)?)?)], Vec::new()),
-            "index_switch" => {
-                let flag = self.number(op.operands()[0])?;
-                let cases = op.property("cases").and_then(|it| it.as_integer_array(64)).unwrap_or_default();
-                let case = cases.into_iter().position(|case| case == flag);
-                self.region(regions[case.map_or(0, |case| case + 1)], Vec::new())
+            "execute_region" | "if" | "index_switch" => {
+                self.region(regions[self.chosen_region(op)?], Vec::new())
             }
             "for" => self.counted_loop(op),
             "while" => {
@@ -42,6 +37,20 @@ impl<'m> Machine<'m> {
             "forall" => self.forall(op),
             _ => Err(unsupported()),
         }
+    }
+
+    /// Which of its regions an op runs that runs one.
+    pub fn chosen_region(&self, op: Op) -> Ran<usize> {
+        Ok(match op.name() {
+            "scf.if" => usize::from(!Self::holds(&self.operand(op, 0)?)?),
+            "affine.if" => usize::from(!self.is_in_set(op)?),
+            "scf.index_switch" => {
+                let flag = self.number(op.operands()[0])?;
+                let cases = op.property("cases").and_then(|it| it.as_integer_array(64)).unwrap_or_default();
+                cases.into_iter().position(|case| case == flag).map_or(0, |case| case + 1)
+            }
+            _ => 0,
+        })
     }
 
     fn counted_loop(&mut self, op: Op<'m>) -> Ran<Vec<Value>> {

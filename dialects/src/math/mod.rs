@@ -1,7 +1,10 @@
 //! The `math` dialect: the functions of a mathematical library, on scalars, vectors and tensors.
 
+mod expand;
+
 use egret_ir::{Constraint, OpDefinition, Registry, Traits, Type};
 use egret_passes::Pass;
+pub use expand::expand_math;
 
 use crate::arith::fastmath_property;
 use crate::support::{BOOL, PURE, is_signless_or_index, require};
@@ -96,7 +99,7 @@ pub fn register(registry: &mut Registry) {
 }
 
 pub fn passes() -> Vec<Pass> {
-    Vec::new()
+    vec![expand::pass()]
 }
 
 fn floats() -> Constraint {

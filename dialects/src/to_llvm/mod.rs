@@ -19,7 +19,7 @@ pub mod types;
 use egret_ir::{Diagnostic, Module, ValueId};
 use egret_passes::{Context, Conversion, Legality, Pass, Scope};
 pub use memref::inline_stack_scope;
-pub use pipeline::{lower_to_buffers, lower_to_llvm, lower_to_loops};
+pub use pipeline::{lower_beside, lower_to_buffers, lower_to_llvm, lower_to_loops};
 use runtime::{Options, Runtime};
 
 use crate::lowerings::expand_arith;
@@ -55,11 +55,11 @@ fn convert_with(module: &mut Module, patterns: &[Patterns], options: Options) ->
 }
 
 /// A pass with the option that all of MLIR's conversions to LLVM have.
-fn conversion(
+pub fn conversion(
     name: &str,
     scope: Scope,
     summary: &str,
-    run: fn(&mut Module, &Context) -> Result<(), Diagnostic>,
+    run: impl Fn(&mut Module, &Context) -> Result<(), Diagnostic> + Send + Sync + 'static,
 ) -> Pass {
     Pass::new(name, scope, summary, move |module, context| match context.number("index-bitwidth") {
         0 | 64 => run(module, context),

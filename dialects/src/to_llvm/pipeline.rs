@@ -38,7 +38,7 @@ pub fn passes() -> [Pass; 2] {
             "Lowers a module from any rung to the `llvm` dialect.",
             &all.join(","),
         ),
-        Pass::new(FINISH, Scope::Module, summary, |module, _| finish(module)),
+        Pass::new(FINISH, Scope::Module, summary, |module, _| finish(module, "llvm")),
     ]
 }
 
@@ -56,6 +56,11 @@ pub fn lower_to_loops(module: &mut Module) -> Result<bool, Diagnostics> {
 /// Does what the pass `lower-to-llvm` does with the built-in dialects, but skips the passes that have no
 /// work. A private function with a body gets internal linkage. The module must be valid.
 pub fn lower_to_llvm(module: &mut Module) -> Result<(), Diagnostics> {
+    lower_beside(module, "llvm")
+}
+
+/// Like [`lower_to_llvm`], but the ops of `dialect` may stay.
+pub fn lower_beside(module: &mut Module, dialect: &str) -> Result<(), Diagnostics> {
     lower_to_loops(module)?;
     let is_private = |op: &Op| {
         op.name() == "func.func"
@@ -66,7 +71,7 @@ pub fn lower_to_llvm(module: &mut Module) -> Result<(), Diagnostics> {
     let private: Vec<OpId> = members(module).filter(is_private).map(Op::id).collect();
     private.into_iter().for_each(|op| module.set_attribute(op, LINKAGE, Some(linkage("internal"))));
     run(module, &TO_LLVM)?;
-    Ok(finish(module)?)
+    Ok(finish(module, dialect)?)
 }
 
 fn run(module: &mut Module, stages: &[Stage]) -> Result<bool, Diagnostics> {
@@ -102,8 +107,8 @@ fn types(op: Op<'_>) -> impl Iterator<Item = &Type> {
         .chain(signature.into_iter().flatten())
 }
 
-fn finish(module: &mut Module) -> Result<(), Diagnostic> {
-    let left = || module.walk(module.root()).skip(1).filter(|&op| !is_of(op, "llvm"));
+fn finish(module: &mut Module, kept: &str) -> Result<(), Diagnostic> {
+    let left = || module.walk(module.root()).skip(1).filter(|&op| !is_of(op, "llvm") && !is_of(op, kept));
     // A cast is left because of another op, which is the one to name.
     if let Some(op) = left().find(|op| op.name() != CAST).or_else(|| left().next()) {
         return Err(op.error(match types(op).find(|ty| convert_type(ty).is_none()) {

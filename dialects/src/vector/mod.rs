@@ -10,6 +10,7 @@ mod shape;
 
 use egret_ir::Registry;
 
+pub use build::BuildVector;
 pub use lower::{llvm_patterns, passes};
 
 pub fn register(registry: &mut Registry) {

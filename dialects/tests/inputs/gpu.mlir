@@ -2,7 +2,7 @@
 
 module attributes {gpu.container_module} {
   gpu.module @empty {}
-  gpu.binary @compiled <#gpu.select_object> [#gpu.object<#nvvm.target, "code">]
+  gpu.binary @compiled [#gpu.object<#nvvm.target, "code">]
   gpu.module @kernels <#gpu.select_object<1>> [#nvvm.target<chip = "sm_90">] attributes {a.note} {
     gpu.func @all(%x: f32, %in: memref<?xf32> {llvm.readonly})
         workgroup(%tile: !shared {llvm.align = 16}, %other: memref<2xi8, 3>)
