@@ -74,6 +74,7 @@ fn loaded() -> Outcome<&'static Loaded> {
         }
     };
     egret_frontends::register(&mut loaded.registry);
+    egret_spirv::register(&mut loaded.registry);
     Ok(LOADED.get_or_init(|| loaded))
 }
 
@@ -82,13 +83,14 @@ pub fn registry() -> Outcome<&'static Registry> {
     Ok(&loaded()?.registry)
 }
 
-/// The ops that reading `text` may need. A short text that names no dialect of the front ends does not wait for
+/// The ops that reading `text` may need. A short text that names no dialect of the front ends or of GPUs does not wait for
 /// those to be defined.
 pub fn registry_for(text: &str) -> Outcome<&'static Registry> {
     const SHORT: usize = 64 << 10;
     let may_need_more = FILES.get().is_some_and(|files| !files.is_empty())
         || text.len() > SHORT
-        || egret_frontends::dialects().any(|(name, _)| text.contains(name));
+        || egret_frontends::dialects().any(|(name, _)| text.contains(name))
+        || ["spirv.", "gpu."].iter().any(|prefix| text.contains(prefix));
     if may_need_more { registry() } else { Ok(egret_dialects::registry()) }
 }
 
@@ -97,6 +99,7 @@ pub fn passes() -> &'static Passes {
     static PASSES: LazyLock<Passes> = LazyLock::new(|| {
         let mut passes = egret_dialects::passes().clone();
         passes.extend(egret_frontends::passes());
+        passes.extend(egret_spirv::passes());
         passes
     });
     &PASSES
