@@ -22,6 +22,7 @@ mod port;
 mod real_programs;
 mod refinement;
 mod search;
+mod spirv;
 mod targets;
 mod tensors;
 mod terms;

@@ -7,7 +7,7 @@ use egret_rules::{Library, OpId, Purpose, Rule, TermKind};
 
 use crate::custom::{Dialect, Parametric, Template, declared, dialect_of};
 
-const SUMMARIES: [(&str, &str); 16] = [
+const SUMMARIES: [(&str, &str); 17] = [
     ("affine", "Loops, conditions and memory accesses whose bounds and indices are affine expressions."),
     ("arith", "Arithmetic, comparisons and casts on integers and floats, element by element."),
     ("bufferization", "The ops that stand between tensors and the buffers that hold them."),
@@ -21,6 +21,7 @@ const SUMMARIES: [(&str, &str); 16] = [
     ("memref", "Buffers: their allocation, views, loads and stores."),
     ("pdl", "Rewrite patterns, as ops."),
     ("scf", "Loops and conditions whose bodies are regions."),
+    ("spirv", "Compute kernels for Vulkan, an instruction of SPIR-V for each op."),
     ("tensor", "Ops that make, read and reshape immutable arrays."),
     ("ub", "Poison and unreachable code."),
     ("vector", "Ops on vectors of any rank, and their transfers to and from memory."),

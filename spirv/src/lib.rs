@@ -68,4 +68,3 @@ fn add_modules(module: &mut Module, options: Options) -> Result<(), Diagnostic> 
     }
     Ok(())
 }
-mod shim;

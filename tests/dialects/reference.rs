@@ -6,7 +6,9 @@ use crate::common::project_file;
 
 #[test]
 fn the_reference_pages_are_fresh() {
-    let (library, all) = (library_for_targets().0, dialects(registry()));
+    let mut registry = registry().clone();
+    egret::spirv::register(&mut registry);
+    let (library, all) = (library_for_targets().0, dialects(&registry));
     let lines: String =
         all.iter().map(|(name, summary)| format!("| [{name}]({name}.md) | {summary} |\n")).collect();
     let index = format!(
@@ -16,7 +18,7 @@ fn the_reference_pages_are_fresh() {
          its operands; it is written as in MLIR.\n\n\
          | dialect | what it has |\n|---|---|\n{lines}"
     );
-    let pages = all.iter().map(|&(name, _)| (name, reference(registry(), &library, name).unwrap()));
+    let pages = all.iter().map(|&(name, _)| (name, reference(&registry, &library, name).unwrap()));
     for (name, page) in pages.chain([("README", index)]) {
         let path = project_file(&format!("docs/dialects/{name}.md"));
         if std::env::var_os("EGRET_UPDATE").is_some() {

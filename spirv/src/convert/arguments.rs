@@ -1,6 +1,6 @@
 //! Binds a kernel's arguments to descriptors and push constants.
 
-use crate::shim::gpu;
+use egret_dialects::internals::gpu;
 use egret_ir::{Attribute, FloatFormat, OpParts, Type, Uses, ValueId};
 use spirv::{Op as Core, StorageClass};
 

@@ -16,7 +16,6 @@ mod vectors;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use crate::shim::expand_math;
 use egret_ir::{Attribute, Builder, Diagnostic, Module, Op, OpId, OpParts, Registry, Type, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{BuiltIn, Capability, ExecutionMode, StorageClass};
@@ -168,9 +167,8 @@ fn convert(
     target: &mut Module,
     globals: &mut Globals,
 ) -> Converted<(OpId, Kernel, Vec<Attribute>)> {
-    let mut copy = kernel.module().fork(&[kernel.id()]);
+    let copy = kernel.module().fork(&[kernel.id()]);
     let source = copy.ops(copy.body())[0];
-    expand_math(&mut copy, source, &|op| floats::approximation(op).is_none())?;
     let code = Code::new(target);
     let mut converter = Converter {
         code: &code,

@@ -114,7 +114,7 @@ impl Converter<'_, '_> {
 
     /// An axis of `input`, or without one of the size of the block.
     fn id(&mut self, op: Op, input: Option<BuiltIn>) -> Converted<Vec<ValueId>> {
-        let axis = crate::shim::gpu::axis(op);
+        let axis = egret_dialects::internals::gpu::axis(op);
         let word = match (input, self.kernel.block, &self.globals.block_sizes) {
             (Some(input), ..) => self.input(input, axis),
             (None, Some(sizes), _) => self.code.constant(&I32, sizes[axis].into()),

@@ -249,7 +249,8 @@ fn alike(op: OpDefinition, operands: &[&'static str], domain: Constraint) -> OpD
 }
 
 fn unary(op: OpDefinition, domain: Constraint) -> OpDefinition {
-    alike(op, &["operand"], domain)
+    let (is_extended, op) = (op.name().starts_with("spirv.GL."), alike(op, &["operand"], domain));
+    if is_extended { op.format("$operand : type($operand) attr-dict") } else { op }
 }
 
 fn binary(op: OpDefinition, domain: Constraint) -> OpDefinition {
