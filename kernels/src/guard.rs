@@ -149,7 +149,7 @@ impl Guard {
 }
 
 /// Whether one lies in an allocation that the other cannot point into.
-fn are_apart(module: &Module, a: ValueId, b: ValueId) -> bool {
+pub fn are_apart(module: &Module, a: ValueId, b: ValueId) -> bool {
     let root = |mut value: ValueId| loop {
         value = module.resolved(value);
         let is_view = |name: &str| name.strip_prefix("memref.").is_some_and(|name| VIEWS.contains(&name));

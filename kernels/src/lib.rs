@@ -31,10 +31,22 @@ use rustc_hash::FxHashSet;
 
 use crate::index::Arithmetic;
 use crate::nest::Nest;
+use crate::parallel::is_on_host;
 use crate::plan::Plan;
 use crate::site::Site;
 use crate::splats::Splats;
 use crate::threads::Threads;
+
+/// For Egret's own crates; no promise.
+#[doc(hidden)]
+pub mod internals {
+    pub use crate::guard::are_apart;
+    pub use crate::index::Arithmetic;
+    pub use crate::nest::{GUESSED_COUNT, flat};
+    pub use crate::parallel::{captures, is_on_host, is_parallel, ranges, trips};
+    pub use crate::site::{linear, written_along};
+    pub use crate::splats::Splats;
+}
 
 /// What to generate code for.
 #[derive(Clone, Copy, Debug)]
@@ -165,10 +177,4 @@ fn functions(module: &Module) -> Vec<OpId> {
 
 fn is_on_memrefs(op: Op) -> bool {
     !op.module().types_of(op.operands()).any(|ty| matches!(ty, Type::Tensor(_)))
-}
-
-/// Whether only ordinary control flow stands around it, and not the launch of a device, say.
-fn is_on_host(op: Op) -> bool {
-    let dialects = ["builtin.", "func.", "scf.", "affine.", "memref.", "linalg."];
-    op.ancestors().all(|outer| dialects.iter().any(|dialect| outer.name().starts_with(dialect)))
 }

@@ -14,7 +14,7 @@ use crate::cursor::Share;
 use crate::index::Arithmetic;
 use crate::nest::GUESSED_COUNT;
 use crate::threads::{Threads, part_of};
-use crate::{function, functions, is_on_host};
+use crate::{function, functions};
 
 /// About how many ops are worth a thread.
 const OPS_PER_THREAD: i64 = 1 << 19;
@@ -31,8 +31,14 @@ pub fn is_parallel(op: Op) -> bool {
     matches!(op.name(), "scf.parallel" | "scf.forall" | "affine.parallel")
 }
 
+/// Whether only ordinary control flow stands around it, and not the launch of a device, say.
+pub fn is_on_host(op: Op) -> bool {
+    let dialects = ["builtin.", "func.", "scf.", "affine.", "memref.", "linalg."];
+    op.ancestors().all(|outer| dialects.iter().any(|dialect| outer.name().starts_with(dialect)))
+}
+
 /// The axes of a loop of `scf`; none for another op.
-fn ranges(op: Op) -> Vec<Range> {
+pub fn ranges(op: Op) -> Vec<Range> {
     let known = |value: ValueId| op.module().constant_integer(value).map_or(Dynamic(value), Static);
     let bounds: Vec<Mixed> = match op.name() {
         "scf.for" => op.operands()[..3].iter().copied().map(known).collect(),
@@ -80,7 +86,7 @@ fn hides_its_order(op: Op, prefix: &str) -> bool {
 }
 
 /// The values from outside that `op` and all inside it use.
-fn captures(op: Op) -> IndexSet<ValueId> {
+pub fn captures(op: Op) -> IndexSet<ValueId> {
     let module = op.module();
     let regions = module.walk(op.id()).flat_map(Op::regions);
     let blocks: FxHashSet<BlockId> = regions.flat_map(|&region| module.blocks(region)).copied().collect();
@@ -88,7 +94,7 @@ fn captures(op: Op) -> IndexSet<ValueId> {
     used.filter(|&value| module.defining_block(value).is_none_or(|block| !blocks.contains(&block))).collect()
 }
 
-fn trips(builder: &mut Builder, [lower, upper, step]: Range) -> Mixed {
+pub fn trips(builder: &mut Builder, [lower, upper, step]: Range) -> Mixed {
     let lower = builder.least(lower, upper);
     let span = builder.difference(upper, lower);
     let slack = builder.difference(step, Static(1));

@@ -29,7 +29,7 @@ pub struct Site {
 /// An index as a factor for each counter, and then a constant.
 type Linear = Vec<i64>;
 
-fn linear(index: &AffineExpr, loops: usize) -> Option<Linear> {
+pub fn linear(index: &AffineExpr, loops: usize) -> Option<Linear> {
     let unit = |place: usize, value: i64| (0..=loops).map(|at| if at == place { value } else { 0 }).collect();
     let scaled = |index, factor: i64| linear(index, loops)?.iter().map(|it| it.checked_mul(factor)).collect();
     match index {
@@ -48,7 +48,7 @@ fn linear(index: &AffineExpr, loops: usize) -> Option<Linear> {
 }
 
 /// The loops that move through an output, if each has an axis of its own.
-fn written_along(map: &AffineMap) -> Option<Vec<usize>> {
+pub fn written_along(map: &AffineMap) -> Option<Vec<usize>> {
     let moving = map.results.iter().filter(|index| index.as_constant().is_none());
     let mut loops: Vec<usize> = moving.map(AffineExpr::as_dimension).collect::<Option<_>>()?;
     loops.sort_unstable();

@@ -97,6 +97,7 @@ pub fn passes() -> &'static Passes {
     static PASSES: LazyLock<Passes> = LazyLock::new(|| {
         let mut passes = egret_dialects::passes().clone();
         passes.extend(egret_frontends::passes());
+        passes.extend(egret_gpu::passes());
         passes
     });
     &PASSES

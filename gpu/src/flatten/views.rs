@@ -1,0 +1,231 @@
+//! Follows each memref of a kernel back to a flat buffer, and computes the place of each access in that.
+
+use egret_dialects::internals::Mixed::{Dynamic, Static};
+use egret_dialects::internals::gpu::{Kernel, address_space, space_of};
+use egret_dialects::internals::{Build, Mixed};
+use egret_ir::{Attribute, BlockId, Builder, Diagnostic, Module, Op, OpId, Order, Step, Type, ValueId};
+use egret_kernels::internals::flat;
+use rustc_hash::FxHashMap;
+
+use super::{GLOBAL, OPERANDS, Source, set_parameters};
+use crate::classes::memrefs;
+use crate::layout::{Layout, is_memref, is_row_major, is_scalar, is_strided};
+use crate::stages::members;
+
+/// Each access, and the group of its memref.
+const ACCESSES: [(&str, &str); 8] = [
+    ("memref.load", "memref"),
+    ("memref.store", "memref"),
+    ("memref.atomic_rmw", "memref"),
+    ("memref.generic_atomic_rmw", "memref"),
+    ("vector.load", "base"),
+    ("vector.store", "base"),
+    ("vector.maskedload", "base"),
+    ("vector.maskedstore", "base"),
+];
+
+struct Flattener {
+    kernel: OpId,
+    entry: BlockId,
+    parameters: Vec<(ValueId, Source)>,
+    workgroup: Vec<ValueId>,
+    private: Vec<ValueId>,
+    views: FxHashMap<ValueId, Layout>,
+    globals: FxHashMap<String, Layout>,
+}
+
+pub fn global<'m>(kernel: Op<'m>, name: &str) -> Option<Op<'m>> {
+    members(kernel.module(), kernel.parent()?.id()).find(|op| op.name() == GLOBAL && op.symbol_name() == Some(name))
+}
+
+/// Returns what must be passed for each new parameter. The `launches` are only read.
+pub fn flatten(module: &mut Module, kernel: OpId, launches: &[OpId]) -> Result<Vec<Source>, Diagnostic> {
+    let (op, old) = (module.op(kernel), Kernel::of(module.op(kernel)));
+    let entry = op.entry(0).expect("a kernel has a body");
+    let [parameters, workgroup, private] = [old.parameters, old.workgroup, old.private].map(<[_]>::to_vec);
+    let passed: Vec<Vec<ValueId>> = launches.iter().map(|&it| module.op(it).group(OPERANDS).to_vec()).collect();
+    let mut it = Flattener {
+        kernel,
+        entry,
+        parameters: Vec::new(),
+        workgroup: Vec::new(),
+        private: Vec::new(),
+        views: FxHashMap::default(),
+        globals: FxHashMap::default(),
+    };
+    Builder::new(module, entry).at_start(entry, |builder| {
+        for position in 0..parameters.len() {
+            it.parameter(builder, &parameters, position, &passed)?;
+        }
+        let attributions = workgroup.iter().map(|it| (it, "workgroup")).chain(private.iter().map(|it| (it, "private")));
+        for (&value, space) in attributions {
+            let layout = it.attribution(builder, &builder.type_of(value), space, kernel)?;
+            it.views.insert(value, layout);
+        }
+        Ok::<_, Diagnostic>(())
+    })?;
+    module.rewrite(kernel, Order::OuterFirst, |builder, op| it.op(builder, op))?;
+    let (parameters, sources): (Vec<_>, Vec<_>) = it.parameters.into_iter().unzip();
+    if (it.workgroup.len(), it.private.len()) != (workgroup.len(), private.len()) {
+        for name in ["workgroup_attrib_attrs", "private_attrib_attrs"] {
+            module.set_property(kernel, name, None);
+        }
+    }
+    module.set_attribute(kernel, "workgroup_attributions", Some(Attribute::i64(it.workgroup.len() as i64)));
+    set_parameters(module, kernel, &parameters, &[it.workgroup, it.private].concat());
+    Ok(sources)
+}
+
+impl Flattener {
+    fn new_parameter(&mut self, builder: &mut Builder, ty: Type, source: Source) -> ValueId {
+        let value = builder.module_mut().append_argument(self.entry, ty);
+        self.parameters.push((value, source));
+        value
+    }
+
+    /// One that is a constant, or another parameter, at each launch is replaced by that.
+    fn parameter(
+        &mut self,
+        builder: &mut Builder,
+        all: &[ValueId],
+        position: usize,
+        passed: &[Vec<ValueId>],
+    ) -> Result<(), Diagnostic> {
+        let (module, old) = (builder.module(), all[position]);
+        let ty = module.type_of(old).clone();
+        if !(is_scalar(&ty) || is_strided(&ty) && is_scalar(ty.element())) {
+            let message = format!("a kernel takes numbers, and ranked memrefs of numbers with strides, but not `{ty}`");
+            return Err(module.op(self.kernel).error(message));
+        }
+        let twin = (0..position).find(|&other| !passed.is_empty() && passed.iter().all(|it| it[other] == it[position]));
+        let constant = passed.first().and_then(|first| module.constant(first[position]));
+        let constant = constant.filter(|&value| {
+            value.ty() == Some(&ty) && passed.iter().all(|it| module.constant(it[position]) == Some(value))
+        });
+        if is_memref(&ty) {
+            let layout = twin.map(|twin| self.views[&all[twin]].clone()).unwrap_or_else(|| {
+                let buffer = self.new_parameter(builder, flat(ty.element()), Source::Operand(position));
+                Layout::of_type(builder, buffer, &ty, |builder, place| {
+                    Dynamic(self.new_parameter(builder, Type::Index, Source::Number(position, place)))
+                })
+            });
+            self.views.insert(old, layout);
+            return Ok(());
+        }
+        let new = match (constant.cloned(), twin) {
+            (Some(constant), _) => builder.constant(constant),
+            (None, Some(twin)) => all[twin],
+            (None, None) => self.new_parameter(builder, ty, Source::Operand(position)),
+        };
+        builder.module_mut().replace(old, new);
+        Ok(())
+    }
+
+    fn attribution(&mut self, builder: &mut Builder, ty: &Type, space: &str, at: OpId) -> Result<Layout, Diagnostic> {
+        let count = ty.shaped().and_then(|it| i64::try_from(it.count()?).ok());
+        let Some(count) = count.filter(|_| is_row_major(ty) && is_scalar(ty.element())) else {
+            let message = format!("{space} memory needs static sizes, no layout, and numbers as elements, unlike `{ty}`");
+            return Err(builder.module().op(at).error(message));
+        };
+        let row = Type::memref([Some(count.max(1))], ty.element().clone(), None, Some(address_space(space)));
+        let value = builder.module_mut().append_argument(self.entry, row);
+        if space == "workgroup" { &mut self.workgroup } else { &mut self.private }.push(value);
+        Ok(Layout::of_type(builder, value, ty, |_, _| unreachable!("the type is static")))
+    }
+
+    fn global(&mut self, builder: &mut Builder, id: OpId) -> Result<Layout, Diagnostic> {
+        let op = builder.module().op(id);
+        let name = op.property("name").and_then(Attribute::as_symbol).unwrap_or_default().to_owned();
+        if let Some(known) = self.globals.get(&name) {
+            return Ok(known.clone());
+        }
+        let ty = op.result_type(0).clone();
+        let layout = if is_shared(&ty) {
+            self.attribution(builder, &ty, "workgroup", id)?
+        } else if is_row_major(&ty) && is_scalar(ty.element()) {
+            let buffer = self.new_parameter(builder, flat(ty.element()), Source::Global(name.clone()));
+            Layout::of_type(builder, buffer, &ty, |_, _| unreachable!("the type is static"))
+        } else {
+            return Err(op.error(format!("a kernel cannot use a global of type `{ty}`")));
+        };
+        self.globals.insert(name, layout.clone());
+        Ok(layout)
+    }
+
+    fn op(&mut self, builder: &mut Builder, id: OpId) -> Result<Step, Diagnostic> {
+        let (module, op) = (builder.module(), builder.module().op(id));
+        if op.name() == "func.call" {
+            let name = op.property("callee").map(Attribute::to_string).unwrap_or_default();
+            let reason = "it has no body here, is recursive, or has branches or a stack and is called within a region";
+            return Err(op.error(format!("a kernel cannot call `{name}`: {reason}")));
+        }
+        let (operands, results) = (memrefs(module, op.operands()), memrefs(module, op.results()));
+        if operands.is_empty() && results.is_empty() {
+            return Ok(Step::Keep);
+        }
+        let refusal = op.error(format!("a kernel's memrefs cannot go through `{}`", op.name()));
+        let source = operands.first().and_then(|first| self.views.get(first)).cloned();
+        let layout = match (op.name(), source) {
+            ("memref.get_global", _) => self.global(builder, id)?,
+            ("memref.alloca" | "memref.alloc", _) => {
+                let ty = op.result_type(0).clone();
+                self.attribution(builder, &ty, if is_shared(&ty) { "workgroup" } else { "private" }, id)?
+            }
+            ("memref.dealloc" | "memref.prefetch", _) => return Ok(Step::ERASE),
+            ("memref.cast" | "memref.assume_alignment" | "memref.memory_space_cast", Some(source)) => source,
+            ("memref.reinterpret_cast", Some(source)) => {
+                let [offsets, sizes, strides] =
+                    ["offsets", "sizes", "strides"].map(|list| Mixed::list(op, &format!("static_{list}"), list));
+                Layout { memref: source.memref, offset: offsets[0], sizes, strides }
+            }
+            ("memref.transpose", Some(source)) => {
+                let order = op.property("permutation").and_then(|it| it.as_affine_map()?.as_projection());
+                let order = order.ok_or(refusal)?;
+                let permuted = |list: &[Mixed]| order.iter().map(|&axis| list[axis]).collect();
+                Layout { sizes: permuted(&source.sizes), strides: permuted(&source.strides), ..source }
+            }
+            ("memref.extract_strided_metadata", Some(Layout { memref, offset, sizes, strides })) => {
+                self.views.insert(results[0], Layout { memref, offset: Static(0), sizes: vec![], strides: vec![] });
+                let numbers = [offset].into_iter().chain(sizes).chain(strides).map(|it| builder.mixed(it));
+                return Ok(Step::Replace(results.into_iter().chain(numbers).collect()));
+            }
+            ("memref.rank", Some(source)) => return Ok(Step::Replace(vec![builder.index(source.sizes.len() as i64)])),
+            ("memref.dim", Some(source)) => return Ok(Step::Replace(vec![size(builder, id, &source)])),
+            (name, Some(source)) if let Some(&(_, group)) = ACCESSES.iter().find(|it| it.0 == name) => {
+                return access(builder, id, group, &source);
+            }
+            _ => return Err(refusal),
+        };
+        self.views.insert(results[0], layout);
+        Ok(Step::ERASE)
+    }
+}
+
+/// Older programs name workgroup memory by LLVM's number for it.
+fn is_shared(ty: &Type) -> bool {
+    space_of(ty) == Some("workgroup") || ty.shaped().and_then(|it| it.memory_space()?.as_integer()) == Some(3)
+}
+
+fn size(builder: &mut Builder, id: OpId, source: &Layout) -> ValueId {
+    let (axis, mut size) = (builder.module().op(id).operands()[1], builder.index(0));
+    for (position, &own) in (0..).zip(&source.sizes) {
+        let (position, own) = (builder.index(position), builder.mixed(own));
+        let is_asked = builder.compare("eq", axis, position);
+        size = builder.select(is_asked, own, size);
+    }
+    size
+}
+
+fn access(builder: &mut Builder, id: OpId, group: &str, source: &Layout) -> Result<Step, Diagnostic> {
+    let op = builder.module().op(id);
+    let values = [op.operands(), op.results()].concat();
+    if op.module().types_of(&values).any(|ty| matches!(ty, Type::Vector(_)) && ty.rank() != Some(1)) {
+        return Err(op.error("a kernel can load and store only vectors of one axis"));
+    }
+    let ranges = op.operand_range(group).zip(op.operand_range("indices"));
+    let ((memref, indices), mut operands) = (ranges.expect("the op is valid"), op.operands().to_vec());
+    let place = source.place(builder, operands[indices.clone()].iter().copied().map(Dynamic));
+    operands.splice(memref.start..indices.end, [source.memref, builder.mixed(place)]);
+    builder.module_mut().set_operands(id, &operands);
+    Ok(Step::Changed)
+}
