@@ -11,6 +11,7 @@ mod explain;
 mod extract;
 mod floats;
 mod frontends;
+mod gpu;
 mod kernels;
 mod ladder;
 mod lanes;

@@ -1,14 +1,15 @@
 //! Kernels give the bits that the interpreter and plain loops give. `EGRET_SEEDS=N` makes the hunt longer.
 
-mod random;
+pub mod random;
 
+use self::random::Kind;
 use crate::common::{Scratch, project_file};
 use egret::ir::{Module, Source};
 use egret::kernels::{Cpu, Kernels, Options};
 
 const CPUS: [Cpu; 3] = [Cpu::X86V4, Cpu::X86V3, Cpu::X86V1];
 
-fn seeds(usual: u64) -> std::ops::Range<u64> {
+pub fn seeds(usual: u64) -> std::ops::Range<u64> {
     0..std::env::var("EGRET_SEEDS").map_or(usual, |count| count.parse().unwrap())
 }
 
@@ -17,7 +18,7 @@ fn seeds(usual: u64) -> std::ops::Range<u64> {
 fn random_ops_agree_with_the_interpreter() {
     let scratch = Scratch::new();
     for seed in seeds(3) {
-        let text = random::program(seed, 10, 400);
+        let text = random::program(seed, 10, 400, Kind::Any);
         let expected = scratch.write("in.mlir", &text).egret("run in.mlir --device interpreter").succeeded();
         assert_eq!(scratch.egret("run in.mlir --no-saturate -j1").succeeded(), expected, "seed {seed}");
         let mut module = Module::parse(&Source::new("in.mlir", &text), egret::dialects::registry()).unwrap();
@@ -35,7 +36,7 @@ fn random_ops_agree_with_the_interpreter() {
 fn large_random_ops_agree_with_plain_loops() {
     let scratch = Scratch::new();
     for seed in seeds(2) {
-        scratch.write("in.mlir", random::program(seed, 8, [3_000_000, 60_000, 9_000][seed as usize % 3]));
+        scratch.write("in.mlir", random::program(seed, 8, [3_000_000, 60_000, 9_000][seed as usize % 3], Kind::Any));
         let cpu = if cfg!(target_arch = "x86_64") && seed % 4 == 1 { "x86-64" } else { "native" };
         assert_eq!(
             scratch.egret(&format!("run in.mlir --no-saturate -j3 --cpu {cpu}")).succeeded(),

@@ -38,6 +38,16 @@ fn helpers(ty: &str) -> String {
     )
 }
 
+/// What the ops are like.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Any,
+    /// Any order of the terms gives the same bits.
+    Exact,
+    /// Likewise, and each is a sum of products with rows and columns.
+    Product,
+}
+
 struct View {
     map: String,
     ty: String,
@@ -90,13 +100,14 @@ fn view(rng: &mut Rng, element: &str, counts: &[i64], mut loops: Vec<usize>, is_
 }
 
 /// From `%e0` to `%e3`. With `regroups`, any order of the terms gives the same bits.
-fn body(rng: &mut Rng, ty: &str, loops: usize, outputs: usize, regroups: bool) -> String {
+fn body(rng: &mut Rng, ty: &str, loops: usize, outputs: usize, regroups: bool, kind: Kind) -> String {
     let (is_float, axis) = (ty.starts_with('f'), rng.usize(..loops));
     let (times, combiners): (_, &[&str]) = match is_float {
         true => ("mulf", &["addf", "addf", "addf", "subf", "maximumf", "minimumf"]),
         false => ("muli", &["addi", "addi", "subi", "xori", "maxsi", "minsi", "minui", "andi"]),
     };
-    let factor = match (rng.u8(..5), is_float) {
+    let combiners = if kind == Kind::Product { &combiners[..1] } else { combiners };
+    let factor = match (if kind == Kind::Product { 4 } else { rng.u8(..5) }, is_float) {
         (0, true) => format!("%n = arith.index_cast %i : index to i32\n%y = arith.sitofp %n : i32 to {ty}"),
         (0, false) => format!("%y = arith.index_cast %i : index to {ty}"),
         (1, true) if !regroups => format!("%y = math.sin %e1 : {ty}"),
@@ -114,21 +125,26 @@ fn body(rng: &mut Rng, ty: &str, loops: usize, outputs: usize, regroups: bool) -
 }
 
 /// The function `@op{number}`, and the lines of `@main` that call it.
-fn case(rng: &mut Rng, number: usize, most_points: i64) -> (String, String) {
+fn case(rng: &mut Rng, number: usize, most_points: i64, kind: Kind) -> (String, String) {
+    let is_product = kind == Kind::Product;
     let counts = loop {
         let counts: Vec<i64> = (0..rng.usize(1..=4)).map(|_| *rng.choice(&COUNTS).unwrap()).collect();
         let points: i64 = counts.iter().map(|&count| count.max(1)).product();
-        if (most_points / 20..=most_points).contains(&points) {
+        if (most_points / 20..=most_points).contains(&points) && (!is_product || counts.len() > 2) {
             break counts;
         }
     };
-    let (ty, outputs) = (ELEMENTS[rng.usize(..7) % 5], 1 + usize::from(rng.u8(..6) == 0));
-    let regroups = rng.u8(..3) == 0 && (ty != "f32" || most_points < 10_000);
+    let (ty, outputs) = (ELEMENTS[rng.usize(..7) % 5], 1 + usize::from(rng.u8(..6) == 0 && !is_product));
+    let regroups = rng.u8(..3) == 0 && (ty != "f32" || most_points < 10_000) || kind != Kind::Any;
     let all = || 0..counts.len();
-    let parallel: Vec<usize> = all().filter(|_| rng.u8(..3) > 0).collect();
+    let parallel: Vec<usize> = all().filter(|&axis| if is_product && axis < 3 { axis < 2 } else { rng.u8(..3) > 0 }).collect();
     let views = loop {
-        let first: Vec<usize> = all().filter(|axis| !parallel.contains(axis) || rng.bool()).collect();
-        let second: Vec<usize> = all().filter(|axis| !first.contains(axis) || rng.bool()).collect();
+        let mut first: Vec<usize> = all().filter(|axis| !parallel.contains(axis) || rng.bool()).collect();
+        let mut second: Vec<usize> = all().filter(|axis| !first.contains(axis) || rng.bool()).collect();
+        if is_product {
+            first.retain(|&axis| axis != 1);
+            second.retain(|&axis| axis != 0);
+        }
         let loops =
             [first, second, parallel.clone(), parallel.clone()].into_iter().take(2 + outputs).enumerate();
         let views: Vec<View> = loops.map(|(place, loops)| view(rng, ty, &counts, loops, place < 2)).collect();
@@ -143,20 +159,20 @@ fn case(rng: &mut Rng, number: usize, most_points: i64) -> (String, String) {
         range.map(text).collect::<Vec<_>>().join(", ")
     };
     let (name, type_of, count) = (|at| format!("%v{at}"), |at: usize| views[at].ty.clone(), views.len());
-    let kind = |axis| format!("{:?}", if parallel.contains(&axis) { "parallel" } else { "reduction" });
+    let iterator = |axis| format!("{:?}", if parallel.contains(&axis) { "parallel" } else { "reduction" });
     let function = format!(
         "func.func @op{number}({}, %scalar: {ty}) {{
            linalg.generic {{indexing_maps = [{}], iterator_types = [{}]}} ins({} : {}) outs({} : {}) {{
            ^bb0({}):\n{}\n}}\nreturn\n}}\n",
         each(0..count, &|at| format!("%v{at}: {}", type_of(at))),
         each(0..count, &|at| views[at].map.clone()),
-        each(all(), &kind),
+        each(all(), &iterator),
         each(0..2, &name),
         each(0..2, &type_of),
         each(2..count, &name),
         each(2..count, &type_of),
         each(0..count, &|at| format!("%e{at}: {ty}")),
-        body(rng, ty, counts.len(), outputs, regroups),
+        body(rng, ty, counts.len(), outputs, regroups, kind),
     );
     // Now and then a view lies in the buffer of the first output.
     let homes: Vec<usize> = (0..count).map(|at| if rng.u8(..12) == 0 { 2 } else { at }).collect();
@@ -188,9 +204,9 @@ fn case(rng: &mut Rng, number: usize, most_points: i64) -> (String, String) {
     (function + &call + "return\n}\n", format!("call @case{number}() : () -> ()\n"))
 }
 
-pub fn program(seed: u64, cases: usize, most_points: i64) -> String {
+pub fn program(seed: u64, cases: usize, most_points: i64, kind: Kind) -> String {
     let rng = &mut Rng::with_seed(seed);
     let (functions, calls): (String, String) =
-        (0..cases).map(|number| case(rng, number, most_points)).unzip();
+        (0..cases).map(|number| case(rng, number, most_points, kind)).unzip();
     format!("{}{functions}func.func @main() {{\n{calls}return\n}}\n", ELEMENTS.map(helpers).concat())
 }

@@ -1,13 +1,14 @@
 //! Whether a device can do a structured op or a parallel loop, and if not, why.
 
 use egret_dialects::internals::Structured;
-use egret_ir::{Effect, Op, OpId, Type};
+use egret_ir::{Attribute, Effect, Op, OpId, Type};
 use egret_kernels::internals::{is_parallel, written_along};
 
 use super::reduction::MAX_TOTALS;
 use crate::classes::{Classes, callee, is_view, memrefs};
 use crate::flatten::is_plain_copy;
 use crate::layout::{is_row_major, is_scalar, is_strided};
+use crate::stages::members;
 
 /// Comparing the operands and the axes takes quadratic time.
 const MAX_LOOPS: usize = 16;
@@ -35,6 +36,11 @@ pub fn check(op: Op, classes: &Classes) -> Checked {
     require(op.results().len() <= MAX_TOTALS, || format!("it has more than {MAX_TOTALS} reductions"))?;
     let mut walk = Walk { classes, may_write: is_parallel(op), callers: Vec::new(), ops: 0 };
     op.module().walk(op.id()).try_for_each(|inner| walk.op(inner, inner.id() == op.id()))
+}
+
+fn is_constant(reference: Op) -> bool {
+    let (module, name) = (reference.module(), reference.property("name").and_then(Attribute::as_symbol));
+    members(module, module.root()).any(|op| op.symbol_name() == name && op.property("constant").is_some())
 }
 
 struct Walk<'a> {
@@ -78,9 +84,9 @@ impl Walk<'_> {
         require(is_allowed, || format!("a kernel cannot hold its `{name}`"))?;
         let writes = op.effects().is_some_and(|all| all.iter().any(|it| !matches!(it, Effect::Read(_))));
         require(self.may_write || is_outermost || !writes, || format!("its body has effects, by `{name}`"))?;
-        // The test for overlaps sees only the memrefs that the body takes from around it.
-        let is_unseen = name == "memref.get_global" && !self.may_write;
-        require(!is_unseen, || "its body reads a global".into())
+        // Neither the test for overlaps nor outlining sees a variable that is not taken from around the op.
+        let is_unseen = name == "memref.get_global" && !(self.may_write && self.callers.is_empty());
+        require(!is_unseen || is_constant(op), || "it reaches a global variable from within its body".into())
     }
 
     fn call(&mut self, op: Op, name: &str) -> Checked {
