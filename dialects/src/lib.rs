@@ -46,6 +46,7 @@ pub use to_llvm::{lower_to_llvm, lower_to_loops};
 /// For Egret's own crates; no promise.
 #[doc(hidden)]
 pub mod internals {
+    pub use crate::affine::Applied;
     pub use crate::build::{Build, Mixed};
     pub use crate::linalg::{Structured, decompose};
     pub use crate::to_llvm::lower_to_buffers;

@@ -96,7 +96,8 @@ fn entries(module: &Module, functions: &FxHashMap<String, OpId>) -> FxHashSet<Op
         op.properties().iter().chain(op.attributes()).for_each(|entry| mentioned(&entry.1, &mut named));
     }
     let is_entry = |(name, &function): (&String, &OpId)| {
-        let is_private = module.op(function).property("sym_visibility").and_then(Attribute::as_str) == Some("private");
+        let is_private =
+            module.op(function).property("sym_visibility").and_then(Attribute::as_str) == Some("private");
         (!is_private || named.contains(&**name) || !called.contains(&**name)).then_some(function)
     };
     functions.iter().filter_map(is_entry).collect()
@@ -109,12 +110,14 @@ pub fn returns(module: &Module, function: OpId) -> impl Iterator<Item = Op<'_>> 
 
 impl Classes {
     pub fn of(module: &Module) -> Self {
-        let defined = top_level(module, "func.func").into_iter().filter(|&it| module.op(it).entry(0).is_some());
+        let defined =
+            top_level(module, "func.func").into_iter().filter(|&it| module.op(it).entry(0).is_some());
         let defined: Vec<OpId> = defined.collect();
         let named = |&function: &OpId| Some((module.op(function).symbol_name()?.to_owned(), function));
         let functions = defined.iter().filter_map(named).collect();
         let entries = entries(module, &functions);
-        let mut classes = Self { parents: FxHashMap::default(), facts: FxHashMap::default(), functions, entries };
+        let mut classes =
+            Self { parents: FxHashMap::default(), facts: FxHashMap::default(), functions, entries };
         let (symbols, mut globals) = (module.symbols(), FxHashMap::default());
         for function in defined {
             if classes.entries.contains(&function) {
@@ -129,8 +132,13 @@ impl Classes {
                     continue;
                 };
                 classes.join(op.results()[0], *globals.entry(name).or_insert(op.results()[0]));
-                let is_constant = symbols.get(name).is_some_and(|&it| module.op(it).property("constant").is_some());
-                classes.mark(module, op.results(), if is_constant { Facts::FOREIGN } else { Facts::FOREIGN | Facts::EXTERNAL });
+                let is_constant =
+                    symbols.get(name).is_some_and(|&it| module.op(it).property("constant").is_some());
+                classes.mark(
+                    module,
+                    op.results(),
+                    if is_constant { Facts::FOREIGN } else { Facts::FOREIGN | Facts::EXTERNAL },
+                );
             }
         }
         classes.flatten();
@@ -230,7 +238,9 @@ impl Classes {
             self.join_lists(module, &operands[range], module.arguments(block));
         }
         match (op.name(), op.entry(0), op.entry(1)) {
-            ("arith.select", ..) => operands[1..].iter().for_each(|&it| self.join_lists(module, &[it], results)),
+            ("arith.select", ..) => {
+                operands[1..].iter().for_each(|&it| self.join_lists(module, &[it], results))
+            }
             ("scf.while", Some(before), Some(after)) => {
                 for list in [operands, passed(after)] {
                     self.join_lists(module, list, module.arguments(before));

@@ -173,7 +173,8 @@ impl Layout {
                 let reach = builder.choose(is_outer, Static(0), reaches[other]);
                 inner = builder.sum(inner, reach);
             }
-            let (is_single, steps_over) = (builder.less(self.sizes[axis], Static(2)), builder.less(inner, stride));
+            let (is_single, steps_over) =
+                (builder.less(self.sizes[axis], Static(2)), builder.less(inner, stride));
             let holds = builder.either(is_single, steps_over);
             all = builder.both(all, holds);
         }

@@ -45,11 +45,18 @@ pub fn lower(
 pub fn passes() -> Vec<Pass> {
     let tell = |remarks: Vec<Diagnostic>| remarks.iter().for_each(|it| eprintln!("{}", describe_remark(it)));
     let map = move |module: &mut Module, context: &Context| {
-        let limits = match context.text("device") {
+        let mut limits = match context.text("device") {
             "nvptx" => Limits::NVPTX,
             "amdgpu" => Limits::AMDGPU,
             _ => Limits::VULKAN,
         };
+        for (name, limit) in [("grid", &mut limits.grid), ("processors", &mut limits.processors)] {
+            match u32::try_from(context.number(name)) {
+                Ok(0) => {}
+                Ok(number) => *limit = number,
+                Err(_) => return Err(Diagnostic::new(format!("`{name}` must be from 0 to {}", u32::MAX))),
+            }
+        }
         map::run(module, &limits).map(tell)
     };
     vec![
@@ -59,7 +66,13 @@ pub fn passes() -> Vec<Pass> {
             "Turns `linalg` on memrefs, and parallel loops, into `gpu.launch`.",
             map,
         )
-        .choice("device", &["vulkan", "nvptx", "amdgpu"], "Whose limits the kernels keep to."),
+        .choice("device", &["vulkan", "nvptx", "amdgpu"], "Whose limits the kernels keep to.")
+        .number("grid", 0, "The most workgroups of a launch; 0 is the device's limit.")
+        .number(
+            "processors",
+            0,
+            "How many workgroups run side by side, which steers tiles; 0 is a guess.",
+        ),
         Pass::new(
             "gpu-flatten-kernels",
             Scope::Module,

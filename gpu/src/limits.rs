@@ -21,7 +21,8 @@ impl Limits {
     pub const NVPTX: Self =
         Self { threads: 1024, workgroup_bytes: 48 << 10, grid: i32::MAX as u32, processors: 128 };
     /// AMD's devices, which count the threads of a whole grid in 32 bits.
-    pub const AMDGPU: Self = Self { threads: 1024, workgroup_bytes: 64 << 10, grid: 1 << 23, processors: 104 };
+    pub const AMDGPU: Self =
+        Self { threads: 1024, workgroup_bytes: 64 << 10, grid: 1 << 23, processors: 104 };
 
     pub(crate) fn shared_bytes(&self) -> i64 {
         self.workgroup_bytes.max(Self::VULKAN.workgroup_bytes).into()

@@ -63,7 +63,11 @@ fn connect(builder: &mut Builder, name: &str, decisive: bool, operands: [Truth; 
     match operands {
         [Truth::Tested(a), Truth::Tested(b)] => Truth::Tested(builder.alike(name, &[a, b])),
         [Truth::Known(known), other] | [other, Truth::Known(known)] => {
-            if known == decisive { Truth::Known(known) } else { other }
+            if known == decisive {
+                Truth::Known(known)
+            } else {
+                other
+            }
         }
     }
 }

@@ -13,12 +13,17 @@ mod cpu;
 mod cursor;
 mod function;
 mod guard;
+#[allow(missing_docs, reason = "only `internals` shows it")]
 mod index;
+#[allow(missing_docs, reason = "only `internals` shows it")]
 mod nest;
+#[allow(missing_docs, reason = "only `internals` shows it")]
 mod parallel;
 mod plan;
 mod schedule;
+#[allow(missing_docs, reason = "only `internals` shows it")]
 mod site;
+#[allow(missing_docs, reason = "only `internals` shows it")]
 mod splats;
 mod threads;
 mod tile;

@@ -14,7 +14,12 @@ const TOLERANCE: f64 = 2e-5;
 #[track_caller]
 fn assert_close(found: &str, expected: &str) {
     let [found, expected] = [found, expected].map(|text| text.split_whitespace().collect::<Vec<_>>());
-    assert!(found.len() == expected.len() && !found.is_empty(), "{} numbers for {}", found.len(), expected.len());
+    assert!(
+        found.len() == expected.len() && !found.is_empty(),
+        "{} numbers for {}",
+        found.len(),
+        expected.len()
+    );
     for (position, (found, expected)) in found.into_iter().zip(expected).enumerate() {
         let are_integers = [found, expected].iter().all(|it| it.parse::<i64>().is_ok());
         let [a, b] = [found, expected].map(|it| it.parse::<f64>().unwrap());
@@ -29,14 +34,25 @@ fn check(name: &str, options: &str) {
     scratch.write(name, std::fs::read(project_file(&format!("tests/gpu/programs/{name}"))).unwrap());
     let egret = |line: &str| scratch.egret(format!("{line} {name} {options}").trim_end());
     let ran = egret("run --device vulkan");
-    assert!(!ran.stderr.contains("` stays on the host") && !ran.stderr.contains("nothing runs"), "{}", ran.stderr);
-    assert_close(&ran.succeeded(), &scratch.egret(&format!("run {name} --no-saturate --no-kernels")).succeeded());
+    assert!(
+        !ran.stderr.contains("` stays on the host") && !ran.stderr.contains("nothing runs"),
+        "{}",
+        ran.stderr
+    );
+    assert_close(
+        &ran.succeeded(),
+        &scratch.egret(&format!("run {name} --no-saturate --no-kernels")).succeeded(),
+    );
 
     egret("compile --emit ptx -o out.ptx").succeeded();
     let assembled = scratch.run("ptxas", &["-arch=sm_90", "-v", "out.ptx", "-o", "out.cubin"]);
     let spills: Vec<&str> = assembled.stderr.lines().filter(|line| line.contains("spill")).collect();
     let has_none = |line: &&str| line.contains(" 0 bytes spill stores");
-    assert!(assembled.status == Some(0) && !spills.is_empty() && spills.iter().all(has_none), "{}", assembled.stderr);
+    assert!(
+        assembled.status == Some(0) && !spills.is_empty() && spills.iter().all(has_none),
+        "{}",
+        assembled.stderr
+    );
     egret("compile --emit amdgcn --chip gfx90a -o out.o").succeeded();
     scratch.run("ld.lld-22", &["-shared", "--no-undefined", "out.o", "-o", "out.hsaco"]).succeeded();
     egret("compile --emit spirv -o out.spv").succeeded();
@@ -78,7 +94,8 @@ fn a_toy_program() {
 fn random_ops_agree_with_the_cpu() {
     let scratch = Scratch::new();
     for seed in seeds(2) {
-        let (kind, points) = [(Kind::Exact, 3_000), (Kind::Product, 60_000), (Kind::Exact, 200_000)][seed as usize % 3];
+        let (kind, points) =
+            [(Kind::Exact, 3_000), (Kind::Product, 60_000), (Kind::Exact, 200_000)][seed as usize % 3];
         scratch.write("in.mlir", random::program(seed, 4, points, kind));
         let options = if seed % 4 == 3 { "" } else { " --no-saturate" };
         assert_eq!(
@@ -94,9 +111,14 @@ fn random_ops_agree_with_the_cpu() {
 fn random_traffic_keeps_both_sides_in_step() {
     let scratch = Scratch::new();
     for seed in seeds(4) {
-        let expected = scratch.write("in.mlir", traffic::program(seed)).egret("run in.mlir --device interpreter");
+        let expected =
+            scratch.write("in.mlir", traffic::program(seed)).egret("run in.mlir --device interpreter");
         scratch.egret("opt in.mlir --passes lower-to-gpu -o out.mlir").succeeded();
         let found = scratch.egret("run out.mlir --device interpreter");
-        assert_eq!((found.status, &*found.stderr, found.stdout), (Some(0), "", expected.succeeded()), "seed {seed}");
+        assert_eq!(
+            (found.status, &*found.stderr, found.stdout),
+            (Some(0), "", expected.succeeded()),
+            "seed {seed}"
+        );
     }
 }

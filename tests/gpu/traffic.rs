@@ -30,7 +30,10 @@ impl Writer {
 
     fn binary(&mut self, [a, b, to]: [&str; 3], types: [&str; 3]) {
         let op = self.rng.choice(["add", "sub", "mul", "max"]).unwrap();
-        self.line(format!("linalg.{op} ins({a}, {b} : {}, {}) outs({to} : {})", types[0], types[1], types[2]));
+        self.line(format!(
+            "linalg.{op} ins({a}, {b} : {}, {}) outs({to} : {})",
+            types[0], types[1], types[2]
+        ));
     }
 
     fn block(&mut self, depth: usize) {
@@ -53,7 +56,9 @@ impl Writer {
                 self.line(format!("memref.dealloc {x} : {ROW}"));
             }
             3 => self.line(format!("{x} = memref.load {a}[%c{at}] : {VIEW}\nvector.print {x} : i32")),
-            4 => self.line(format!("{x} = arith.constant {at} : i32\nmemref.store {x}, {a}[%c{at}] : {VIEW}")),
+            4 => {
+                self.line(format!("{x} = arith.constant {at} : i32\nmemref.store {x}, {a}[%c{at}] : {VIEW}"))
+            }
             5 => self.line(format!(
                 "scf.for {x} = %c0 to %c8 step %c1 {{\n{y} = memref.load {a}[{x}] : {VIEW}
                  {z} = arith.addi {y}, %one : i32\nmemref.store {z}, {b}[{x}] : {VIEW}\n}}"
@@ -91,8 +96,11 @@ impl Writer {
     }
 
     fn window(&mut self, name: &str) {
-        let (buffer, (offset, step)) = (self.rng.usize(..BUFFERS), self.rng.choice([(0, 1), (8, 1), (3, 1), (1, 2)]).unwrap());
-        self.line(format!("{name} = memref.subview %b{buffer}[%c{offset}] [%c8] [%c{step}] : {ROW} to {VIEW}"));
+        let (buffer, (offset, step)) =
+            (self.rng.usize(..BUFFERS), self.rng.choice([(0, 1), (8, 1), (3, 1), (1, 2)]).unwrap());
+        self.line(format!(
+            "{name} = memref.subview %b{buffer}[%c{offset}] [%c8] [%c{step}] : {ROW} to {VIEW}"
+        ));
         self.views.push(name.into());
     }
 }

@@ -36,7 +36,10 @@ fn random_ops_agree_with_the_interpreter() {
 fn large_random_ops_agree_with_plain_loops() {
     let scratch = Scratch::new();
     for seed in seeds(2) {
-        scratch.write("in.mlir", random::program(seed, 8, [3_000_000, 60_000, 9_000][seed as usize % 3], Kind::Any));
+        scratch.write(
+            "in.mlir",
+            random::program(seed, 8, [3_000_000, 60_000, 9_000][seed as usize % 3], Kind::Any),
+        );
         let cpu = if cfg!(target_arch = "x86_64") && seed % 4 == 1 { "x86-64" } else { "native" };
         assert_eq!(
             scratch.egret(&format!("run in.mlir --no-saturate -j3 --cpu {cpu}")).succeeded(),

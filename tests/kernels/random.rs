@@ -137,7 +137,8 @@ fn case(rng: &mut Rng, number: usize, most_points: i64, kind: Kind) -> (String, 
     let (ty, outputs) = (ELEMENTS[rng.usize(..7) % 5], 1 + usize::from(rng.u8(..6) == 0 && !is_product));
     let regroups = rng.u8(..3) == 0 && (ty != "f32" || most_points < 10_000) || kind != Kind::Any;
     let all = || 0..counts.len();
-    let parallel: Vec<usize> = all().filter(|&axis| if is_product && axis < 3 { axis < 2 } else { rng.u8(..3) > 0 }).collect();
+    let parallel: Vec<usize> =
+        all().filter(|&axis| if is_product && axis < 3 { axis < 2 } else { rng.u8(..3) > 0 }).collect();
     let views = loop {
         let mut first: Vec<usize> = all().filter(|axis| !parallel.contains(axis) || rng.bool()).collect();
         let mut second: Vec<usize> = all().filter(|axis| !first.contains(axis) || rng.bool()).collect();

@@ -1,5 +1,6 @@
 //! The `affine` dialect: loops, conditions and accesses whose integers are affine in the counters.
 
+#[allow(missing_docs, reason = "only `internals` shows it")]
 mod applied;
 mod compose;
 mod dependence;

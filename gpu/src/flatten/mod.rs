@@ -6,8 +6,10 @@
 mod serial;
 mod views;
 
-use egret_dialects::internals::gpu::{Kernel, known_block_size, launch_sizes, launched, lower_all_reduce};
-use egret_ir::{Attribute, Builder, Diagnostic, Mapping, Module, Op, OpId, OpParts, Order, Step, Type, Uses, ValueId};
+use egret_dialects::internals::gpu::{Kernel, known_block_size, launch_sizes, launched};
+use egret_ir::{
+    Attribute, Builder, Diagnostic, Mapping, Module, Op, OpId, OpParts, Order, Step, Type, Uses, ValueId,
+};
 use egret_kernels::internals::flat;
 use rustc_hash::FxHashMap;
 
@@ -18,7 +20,8 @@ use crate::stages::{self, members, on_kernels, top_level};
 const LAUNCH: &str = "gpu.launch_func";
 const OPERANDS: &str = "kernelOperands";
 const GLOBAL: &str = "memref.global";
-const LOWERINGS: &str = "convert-linalg-to-loops,lower-affine,convert-vector-to-scf,inline,expand-strided-metadata";
+const LOWERINGS: &str =
+    "convert-linalg-to-loops,lower-affine,convert-vector-to-scf,inline,expand-strided-metadata";
 
 /// What a launch passes for a parameter of a flat kernel.
 #[derive(Clone)]
@@ -46,8 +49,7 @@ pub fn run(module: &mut Module) -> Result<(), Diagnostic> {
     on_kernels(module, |kernels| {
         serial::spell_out_copies(kernels)?;
         stages::run(kernels, LOWERINGS)?;
-        serial::run(kernels)?;
-        lower_all_reduce(kernels)
+        serial::run(kernels)
     })?;
     let mut sources = Vec::new();
     for (kernel, launches) in kernels(module) {
@@ -77,7 +79,10 @@ pub fn run(module: &mut Module) -> Result<(), Diagnostic> {
 fn state_block_size(module: &mut Module, kernel: OpId, launches: &[OpId]) {
     let size = |&launch: &OpId| -> Option<Vec<i32>> {
         let [_, block] = launch_sizes(module.op(launch));
-        block.iter().map(|&it| i32::try_from(module.constant_integer(it)?).ok().filter(|&it| it > 0)).collect()
+        block
+            .iter()
+            .map(|&it| i32::try_from(module.constant_integer(it)?).ok().filter(|&it| it > 0))
+            .collect()
     };
     let sizes: Vec<_> = launches.iter().map(size).collect();
     if let Some(Some(first)) = sizes.first()
@@ -96,8 +101,11 @@ fn set_parameters(module: &mut Module, kernel: OpId, parameters: &[ValueId], att
         effects.is_some_and(|all| all.iter().all(|effect| matches!(effect, egret_ir::Effect::Read(_))))
     };
     let marks = |&parameter: &ValueId| {
-        let is_read_only = module.type_of(parameter).rank().is_some() && uses.of(parameter).iter().all(only_reads);
-        Attribute::dictionary(is_read_only.then(|| ("llvm.readonly".into(), Attribute::unit())).into_iter().collect())
+        let is_read_only =
+            module.type_of(parameter).rank().is_some() && uses.of(parameter).iter().all(only_reads);
+        Attribute::dictionary(
+            is_read_only.then(|| ("llvm.readonly".into(), Attribute::unit())).into_iter().collect(),
+        )
     };
     let marks = (!parameters.is_empty()).then(|| Attribute::array(parameters.iter().map(marks).collect()));
     let ty = Type::function(module.types_of(parameters).cloned().collect(), Vec::new());
@@ -109,11 +117,13 @@ fn set_parameters(module: &mut Module, kernel: OpId, parameters: &[ValueId], att
 
 /// Drops the unused parameters. A kernel that is launched from elsewhere keeps those that it was written with.
 fn prune(module: &mut Module, kernel: OpId, sources: Vec<Source>, keeps_own: bool) -> Vec<Source> {
-    let (uses, Kernel { parameters, workgroup, private, .. }) = (Uses::new(module, kernel), Kernel::of(module.op(kernel)));
+    let (uses, Kernel { parameters, workgroup, private, .. }) =
+        (Uses::new(module, kernel), Kernel::of(module.op(kernel)));
     let is_kept = |(value, source): &(ValueId, Source)| {
         !uses.of(*value).is_empty() || keeps_own && matches!(source, Source::Operand(_))
     };
-    let (parameters, sources): (Vec<_>, Vec<_>) = parameters.iter().copied().zip(sources).filter(is_kept).unzip();
+    let (parameters, sources): (Vec<_>, Vec<_>) =
+        parameters.iter().copied().zip(sources).filter(is_kept).unzip();
     let attributions = [workgroup, private].concat();
     set_parameters(module, kernel, &parameters, &attributions);
     sources
@@ -123,7 +133,8 @@ fn prune(module: &mut Module, kernel: OpId, sources: Vec<Source>, keeps_own: boo
 fn remove_helpers(module: &mut Module) {
     for parent in top_level(module, "gpu.module") {
         let is_helper = |op: &Op| {
-            ["func.func", GLOBAL].contains(&op.name()) || op.name() == "gpu.func" && op.attribute("gpu.kernel").is_none()
+            ["func.func", GLOBAL].contains(&op.name())
+                || op.name() == "gpu.func" && op.attribute("gpu.kernel").is_none()
         };
         let kept = members(module, parent).filter(|op| !is_helper(op)).map(Op::id).collect();
         module.op(parent).entry(0).into_iter().for_each(|body| module.set_ops(body, Vec::clone(&kept)));
@@ -175,14 +186,17 @@ fn pass(builder: &mut Builder, launch: OpId, sources: &[Source], symbols: &FxHas
             numbers.entry(*position).or_insert_with(|| metadata(builder, old[*position]))[*place]
         }
         Source::Global(name) => {
-            let ty = builder.module().op(symbols[name]).property("type").and_then(Attribute::as_type).cloned();
-            let whole = builder.value("memref.get_global", OpParts::new([], ty).with("name", Attribute::symbol(name)));
+            let ty =
+                builder.module().op(symbols[name]).property("type").and_then(Attribute::as_type).cloned();
+            let whole = builder
+                .value("memref.get_global", OpParts::new([], ty).with("name", Attribute::symbol(name)));
             flattened(builder, whole)
         }
     };
     let new: Vec<ValueId> = sources.iter().map(operand).collect();
     let op = builder.module().op(launch);
-    let mut sizes = op.property("operandSegmentSizes").and_then(|it| it.as_integer_array(32)).expect("the op is valid");
+    let mut sizes =
+        op.property("operandSegmentSizes").and_then(|it| it.as_integer_array(32)).expect("the op is valid");
     // Only the stream comes after the kernel's operands.
     let group = sizes.len() - 2;
     sizes[group] = new.len() as i64;

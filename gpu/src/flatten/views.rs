@@ -35,7 +35,8 @@ struct Flattener {
 }
 
 pub fn global<'m>(kernel: Op<'m>, name: &str) -> Option<Op<'m>> {
-    members(kernel.module(), kernel.parent()?.id()).find(|op| op.name() == GLOBAL && op.symbol_name() == Some(name))
+    members(kernel.module(), kernel.parent()?.id())
+        .find(|op| op.name() == GLOBAL && op.symbol_name() == Some(name))
 }
 
 /// Returns what must be passed for each new parameter. The `launches` are only read.
@@ -43,7 +44,8 @@ pub fn flatten(module: &mut Module, kernel: OpId, launches: &[OpId]) -> Result<V
     let (op, old) = (module.op(kernel), Kernel::of(module.op(kernel)));
     let entry = op.entry(0).expect("a kernel has a body");
     let [parameters, workgroup, private] = [old.parameters, old.workgroup, old.private].map(<[_]>::to_vec);
-    let passed: Vec<Vec<ValueId>> = launches.iter().map(|&it| module.op(it).group(OPERANDS).to_vec()).collect();
+    let passed: Vec<Vec<ValueId>> =
+        launches.iter().map(|&it| module.op(it).group(OPERANDS).to_vec()).collect();
     let mut it = Flattener {
         kernel,
         entry,
@@ -57,7 +59,8 @@ pub fn flatten(module: &mut Module, kernel: OpId, launches: &[OpId]) -> Result<V
         for position in 0..parameters.len() {
             it.parameter(builder, &parameters, position, &passed)?;
         }
-        let attributions = workgroup.iter().map(|it| (it, "workgroup")).chain(private.iter().map(|it| (it, "private")));
+        let attributions =
+            workgroup.iter().map(|it| (it, "workgroup")).chain(private.iter().map(|it| (it, "private")));
         for (&value, space) in attributions {
             let layout = it.attribution(builder, &builder.type_of(value), space, kernel)?;
             it.views.insert(value, layout);
@@ -94,10 +97,12 @@ impl Flattener {
         let (module, old) = (builder.module(), all[position]);
         let ty = module.type_of(old).clone();
         if !(is_scalar(&ty) || is_strided(&ty) && is_scalar(ty.element())) {
-            let message = format!("a kernel takes numbers, and ranked memrefs of numbers with strides, but not `{ty}`");
+            let message =
+                format!("a kernel takes numbers, and ranked memrefs of numbers with strides, but not `{ty}`");
             return Err(module.op(self.kernel).error(message));
         }
-        let twin = (0..position).find(|&other| !passed.is_empty() && passed.iter().all(|it| it[other] == it[position]));
+        let twin = (0..position)
+            .find(|&other| !passed.is_empty() && passed.iter().all(|it| it[other] == it[position]));
         let constant = passed.first().and_then(|first| module.constant(first[position]));
         let constant = constant.filter(|&value| {
             value.ty() == Some(&ty) && passed.iter().all(|it| module.constant(it[position]) == Some(value))
@@ -121,10 +126,18 @@ impl Flattener {
         Ok(())
     }
 
-    fn attribution(&mut self, builder: &mut Builder, ty: &Type, space: &str, at: OpId) -> Result<Layout, Diagnostic> {
+    fn attribution(
+        &mut self,
+        builder: &mut Builder,
+        ty: &Type,
+        space: &str,
+        at: OpId,
+    ) -> Result<Layout, Diagnostic> {
         let count = ty.shaped().and_then(|it| i64::try_from(it.count()?).ok());
         let Some(count) = count.filter(|_| is_row_major(ty) && is_scalar(ty.element())) else {
-            let message = format!("{space} memory needs static sizes, no layout, and numbers as elements, unlike `{ty}`");
+            let message = format!(
+                "{space} memory needs static sizes, no layout, and numbers as elements, unlike `{ty}`"
+            );
             return Err(builder.module().op(at).error(message));
         };
         let row = Type::memref([Some(count.max(1))], ty.element().clone(), None, Some(address_space(space)));
@@ -156,7 +169,8 @@ impl Flattener {
         let (module, op) = (builder.module(), builder.module().op(id));
         if op.name() == "func.call" {
             let name = op.property("callee").map(Attribute::to_string).unwrap_or_default();
-            let reason = "it has no body here, is recursive, or has branches or a stack and is called within a region";
+            let reason =
+                "it has no body here, is recursive, or has branches or a stack and is called within a region";
             return Err(op.error(format!("a kernel cannot call `{name}`: {reason}")));
         }
         let (operands, results) = (memrefs(module, op.operands()), memrefs(module, op.results()));
@@ -174,8 +188,8 @@ impl Flattener {
             ("memref.dealloc" | "memref.prefetch", _) => return Ok(Step::ERASE),
             ("memref.cast" | "memref.assume_alignment" | "memref.memory_space_cast", Some(source)) => source,
             ("memref.reinterpret_cast", Some(source)) => {
-                let [offsets, sizes, strides] =
-                    ["offsets", "sizes", "strides"].map(|list| Mixed::list(op, &format!("static_{list}"), list));
+                let [offsets, sizes, strides] = ["offsets", "sizes", "strides"]
+                    .map(|list| Mixed::list(op, &format!("static_{list}"), list));
                 Layout { memref: source.memref, offset: offsets[0], sizes, strides }
             }
             ("memref.transpose", Some(source)) => {
@@ -185,11 +199,14 @@ impl Flattener {
                 Layout { sizes: permuted(&source.sizes), strides: permuted(&source.strides), ..source }
             }
             ("memref.extract_strided_metadata", Some(Layout { memref, offset, sizes, strides })) => {
-                self.views.insert(results[0], Layout { memref, offset: Static(0), sizes: vec![], strides: vec![] });
+                self.views
+                    .insert(results[0], Layout { memref, offset: Static(0), sizes: vec![], strides: vec![] });
                 let numbers = [offset].into_iter().chain(sizes).chain(strides).map(|it| builder.mixed(it));
                 return Ok(Step::Replace(results.into_iter().chain(numbers).collect()));
             }
-            ("memref.rank", Some(source)) => return Ok(Step::Replace(vec![builder.index(source.sizes.len() as i64)])),
+            ("memref.rank", Some(source)) => {
+                return Ok(Step::Replace(vec![builder.index(source.sizes.len() as i64)]));
+            }
             ("memref.dim", Some(source)) => return Ok(Step::Replace(vec![size(builder, id, &source)])),
             (name, Some(source)) if let Some(&(_, group)) = ACCESSES.iter().find(|it| it.0 == name) => {
                 return access(builder, id, group, &source);

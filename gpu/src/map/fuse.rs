@@ -56,7 +56,8 @@ fn accesses(module: &Module, view: &Structured) -> Vec<Access> {
 }
 
 fn is_elementwise(op: Op, view: &Structured) -> bool {
-    view.maps[view.inputs.len()..].iter().all(AffineMap::is_identity) && read_by_body(op.module(), view.body).is_empty()
+    view.maps[view.inputs.len()..].iter().all(AffineMap::is_identity)
+        && read_by_body(op.module(), view.body).is_empty()
 }
 
 impl Open {
@@ -67,7 +68,8 @@ impl Open {
         };
         let has_same_loops = ranges.len() == self.ranges.len()
             && shared().any(|(old, new)| old.map.is_identity() && new.map.is_identity());
-        let is_pointwise = shared().all(|(old, new)| old.map == new.map || !(old.is_written || new.is_written));
+        let is_pointwise =
+            shared().all(|(old, new)| old.map == new.map || !(old.is_written || new.is_written));
         let all = self.accesses.iter().chain(accesses).filter(|it| !is_local(it.memref));
         let buffers: FxHashSet<ValueId> = all.map(|it| it.memref).collect();
         has_same_loops && is_pointwise && self.ops.len() < MAX_OPS && buffers.len() <= MAX_BUFFERS
@@ -108,7 +110,8 @@ impl Groups {
                     if !(is_elementwise && open.takes(&ranges, &accesses, is_local)) {
                         self.close(module, std::mem::take(&mut open), uses, &mut order);
                     }
-                    (open.ranges, open.accesses) = (ranges, open.accesses.into_iter().chain(accesses).collect());
+                    (open.ranges, open.accesses) =
+                        (ranges, open.accesses.into_iter().chain(accesses).collect());
                     open.ops.push(op.id());
                     order.push(op.id());
                     if !is_elementwise {
@@ -131,13 +134,15 @@ impl Groups {
 
     fn close(&mut self, module: &Module, open: Open, uses: &Uses, order: &mut Vec<OpId>) {
         let Some(&last) = open.ops.last() else { return };
-        let is_inside = |&(user, _): &(OpId, usize)| open.ops.contains(&user) || is_bookkeeping(module.op(user));
+        let is_inside =
+            |&(user, _): &(OpId, usize)| open.ops.contains(&user) || is_bookkeeping(module.op(user));
         let is_temporary = |(position, it): &(usize, &Access)| {
             let is_first = open.accesses[..*position].iter().all(|other| other.memref != it.memref);
             let is_own = is_allocated(module, it.memref) && uses.of(it.memref).iter().all(is_inside);
             is_first && it.is_written && !it.is_read && is_own && open.ops.len() > 1
         };
-        let temporaries = open.accesses.iter().enumerate().filter(is_temporary).map(|it| it.1.memref).collect();
+        let temporaries =
+            open.accesses.iter().enumerate().filter(is_temporary).map(|it| it.1.memref).collect();
         order.extend(open.frees);
         self.groups.insert(last, Group { ops: open.ops, temporaries });
     }

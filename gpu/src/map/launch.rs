@@ -37,11 +37,13 @@ pub fn launch(
     body: impl FnOnce(&mut Builder, &Thread),
 ) {
     let groups = builder.least(pieces, Static(limits.grid.max(1).into()));
-    let sizes = [groups, Static(1), Static(1), Static(threads), Static(1), Static(1)].map(|it| builder.mixed(it));
+    let sizes =
+        [groups, Static(1), Static(1), Static(threads), Static(1), Static(1)].map(|it| builder.mixed(it));
     let buffer = |(length, element): &(i64, Type)| {
         Type::memref([Some(*length)], element.clone(), None, Some(address_space("workgroup")))
     };
-    let arguments: Vec<Type> = std::iter::repeat_n(Type::Index, 12).chain(shared.iter().map(buffer)).collect();
+    let arguments: Vec<Type> =
+        std::iter::repeat_n(Type::Index, 12).chain(shared.iter().map(buffer)).collect();
     let region = builder.region(&arguments, |builder, own| {
         let thread = Thread {
             id: Dynamic(own[3]),
@@ -54,13 +56,23 @@ pub fn launch(
         body(builder, &thread);
         builder.op("gpu.terminator", OpParts::default());
     });
-    let operands: Vec<&[ValueId]> = [&[][..]].into_iter().chain(sizes.chunks(1)).chain([&[][..]; 4]).collect();
+    let operands: Vec<&[ValueId]> =
+        [&[][..]].into_iter().chain(sizes.chunks(1)).chain([&[][..]; 4]).collect();
     let op = builder.op("gpu.launch", OpParts::grouped(&operands, []).with_region(region));
-    builder.module_mut().set_attribute(op, "workgroup_attributions", Some(Attribute::i64(shared.len() as i64)));
+    builder.module_mut().set_attribute(
+        op,
+        "workgroup_attributions",
+        Some(Attribute::i64(shared.len() as i64)),
+    );
 }
 
 /// Launches a thread for each of `count` items.
-pub fn for_each_item(builder: &mut Builder, limits: &Limits, count: Mixed, body: impl FnOnce(&mut Builder, Mixed)) {
+pub fn for_each_item(
+    builder: &mut Builder,
+    limits: &Limits,
+    count: Mixed,
+    body: impl FnOnce(&mut Builder, Mixed),
+) {
     let pieces = builder.covering(count, Static(limits.group()));
     launch(builder, limits, (pieces, limits.group()), &[], |builder, thread| {
         thread.items(builder, [Static(0), count], body)
@@ -77,13 +89,19 @@ impl Thread {
     }
 
     /// Visits its share of a range. Neighbouring threads have neighbouring items.
-    pub fn items(&self, builder: &mut Builder, [from, to]: [Mixed; 2], body: impl FnOnce(&mut Builder, Mixed)) {
+    pub fn items(
+        &self,
+        builder: &mut Builder,
+        [from, to]: [Mixed; 2],
+        body: impl FnOnce(&mut Builder, Mixed),
+    ) {
         let own = builder.stepped(self.id, self.group, Static(self.threads));
         let (first, all) = (builder.sum(from, own), builder.product(self.groups, Static(self.threads)));
         match (from, to, all) {
             _ if from == to => {}
             (Static(from), Static(to), Static(all)) if to - from <= all => {
-                let has_one = if to - from == all { crate::numbers::TRUE } else { builder.less(first, Static(to)) };
+                let has_one =
+                    if to - from == all { crate::numbers::TRUE } else { builder.less(first, Static(to)) };
                 builder.when(has_one, |builder| body(builder, first));
             }
             _ => builder.each([first, to, all], body),
@@ -144,5 +162,6 @@ pub fn store_lanes(builder: &mut Builder, lanes: &[ValueId], buffer: ValueId, pl
     let (element, place) = (builder.type_of(buffer).element().clone(), builder.mixed(place));
     let parts = OpParts::new(lanes.iter().copied(), [Type::vector(LANES as u64, element.clone())]);
     let vector = builder.value("vector.from_elements", parts);
-    builder.op("vector.store", OpParts::new([vector, buffer, place], []).with("alignment", alignment(&element)));
+    builder
+        .op("vector.store", OpParts::new([vector, buffer, place], []).with("alignment", alignment(&element)));
 }

@@ -29,15 +29,23 @@ fn nested<'m>(module: &'m Module, body: BlockId, outermost: OpId) -> Option<Op<'
     };
     let is_alone = before.iter().all(|&op| module.op(op).traits().contains(Traits::PURE));
     let is_plain = is_parallel(inner) && inner.results().is_empty();
-    (is_plain && is_alone && inner.operands().iter().map(|&it| module.resolved(it)).all(|it| is_outside(&it))).then_some(inner)
+    (is_plain && is_alone && inner.operands().iter().map(|&it| module.resolved(it)).all(|it| is_outside(&it)))
+        .then_some(inner)
 }
 
 impl Grid {
     fn read(builder: &mut Builder, id: OpId) -> Self {
-        let (module, mut grid) = (builder.module(), Self { bodies: Vec::new(), ranges: Vec::new(), counts: Vec::new() });
+        let (module, mut grid) =
+            (builder.module(), Self { bodies: Vec::new(), ranges: Vec::new(), counts: Vec::new() });
         let inner = |op: &Op| nested(module, op.entry(0).filter(|_| op.results().is_empty())?, id);
         for op in std::iter::successors(Some(module.op(id)), inner) {
-            let known = |bound| if let Dynamic(value) = bound { module.constant_integer(value).map_or(bound, Static) } else { bound };
+            let known = |bound| {
+                if let Dynamic(value) = bound {
+                    module.constant_integer(value).map_or(bound, Static)
+                } else {
+                    bound
+                }
+            };
             grid.bodies.extend(op.entry(0));
             grid.ranges.extend(ranges(op).into_iter().map(|range| range.map(known)));
         }
@@ -53,7 +61,8 @@ impl Grid {
     /// Builds the trip `index`, and gives its terms.
     fn trip(&self, builder: &mut Builder, index: Mixed) -> Vec<ValueId> {
         let (digits, mut mapping) = (builder.digits(index, &self.counts), Mapping::default());
-        let counters: Vec<ValueId> = self.bodies.iter().flat_map(|&body| builder.module().arguments(body)).copied().collect();
+        let counters: Vec<ValueId> =
+            self.bodies.iter().flat_map(|&body| builder.module().arguments(body)).copied().collect();
         for ((counter, digit), [lower, _, step]) in counters.into_iter().zip(digits).zip(&self.ranges) {
             let value = builder.stepped(*lower, digit, *step);
             mapping.insert(counter, builder.mixed(value));
@@ -65,7 +74,10 @@ impl Grid {
             }
         }
         let terms = builder.module().last_op(self.bodies[0]).map_or(&[][..], Op::operands).iter();
-        terms.map(|&term| builder.module().resolved(term)).map(|term| *mapping.get(&term).unwrap_or(&term)).collect()
+        terms
+            .map(|&term| builder.module().resolved(term))
+            .map(|term| *mapping.get(&term).unwrap_or(&term))
+            .collect()
     }
 }
 
@@ -77,24 +89,46 @@ pub fn build(builder: &mut Builder, id: OpId, limits: &Limits) -> Vec<ValueId> {
     builder.branch(has_trips, &mut |builder, has_trips| {
         match (has_trips, initial.is_empty()) {
             (true, false) => return reduced(builder, grid, points, &initial, limits),
-            (true, true) => for_each_item(builder, limits, points, |builder, index| drop(grid.trip(builder, index))),
+            (true, true) => {
+                for_each_item(builder, limits, points, |builder, index| drop(grid.trip(builder, index)))
+            }
             (false, _) => {}
         }
         initial.clone()
     })
 }
 
-fn reduced(builder: &mut Builder, grid: &Grid, terms: Mixed, initial: &[ValueId], limits: &Limits) -> Vec<ValueId> {
+fn reduced(
+    builder: &mut Builder,
+    grid: &Grid,
+    terms: Mixed,
+    initial: &[ValueId],
+    limits: &Limits,
+) -> Vec<ValueId> {
     let types: Vec<Type> = builder.module().types_of(initial).cloned().collect();
-    let cell = |ty: &Type| builder.value("memref.alloc", OpParts::grouped(&[&[], &[]], [Type::memref([], ty.clone(), None, None)]));
+    let cell = |ty: &Type| {
+        builder
+            .value("memref.alloc", OpParts::grouped(&[&[], &[]], [Type::memref([], ty.clone(), None, None)]))
+    };
     let cells: Vec<ValueId> = types.iter().map(cell).collect();
     let start = |_: &mut Builder, _| -> Terms { Box::new(|builder, index| grid.trip(builder, index)) };
     let combine = |builder: &mut Builder, a: &[ValueId], b: &[ValueId]| reduce(builder, grid.bodies[0], a, b);
     let finish = |builder: &mut Builder, _, totals: &[ValueId]| {
-        combine(builder, initial, totals).into_iter().zip(&cells).for_each(|(total, &cell)| builder.store(total, cell, &[]));
+        combine(builder, initial, totals)
+            .into_iter()
+            .zip(&cells)
+            .for_each(|(total, &cell)| builder.store(total, cell, &[]));
     };
-    Tree { outputs: Static(1), terms, types: &types, is_along_rows: true, start: &start, combine: &combine, finish: &finish }
-        .build(builder, limits);
+    Tree {
+        outputs: Static(1),
+        terms,
+        types: &types,
+        is_along_rows: true,
+        start: &start,
+        combine: &combine,
+        finish: &finish,
+    }
+    .build(builder, limits);
     let take = |&cell: &ValueId| {
         let total = builder.load(cell, &[]);
         builder.op("memref.dealloc", OpParts::new([cell], []));

@@ -53,14 +53,17 @@ fn is_launch(op: Op) -> bool {
 pub fn run(module: &mut Module, limits: &Limits) -> Result<Vec<Diagnostic>, Diagnostic> {
     let has_tensors = |op: &Op| module.types_of(op.operands()).any(|ty| matches!(ty, Type::Tensor(_)));
     if let Some(op) = host_ops(module).find(|op| op.name().starts_with("linalg.") && has_tensors(op)) {
-        return Err(op.error("tensors must be bufferized before they go to a GPU; `linalg-bufferize` does that"));
+        return Err(
+            op.error("tensors must be bufferized before they go to a GPU; `linalg-bufferize` does that")
+        );
     }
     if host_ops(module).any(|op| op.name().starts_with("affine.")) {
         stages::run(module, "affine-parallelize,lower-affine")?;
     }
     spell_out(module)?;
     let classes = Classes::of(module);
-    let (mapper, mut remarks) = (Mapper { limits, classes: &classes, splats: Splats::of(module) }, Vec::new());
+    let (mapper, mut remarks) =
+        (Mapper { limits, classes: &classes, splats: Splats::of(module) }, Vec::new());
     for function in top_level(module, "func.func") {
         let groups = Groups::find(module, function, &classes);
         module.rewrite::<Diagnostic>(function, Order::OuterFirst, |builder, id| {
@@ -94,11 +97,15 @@ pub fn run(module: &mut Module, limits: &Limits) -> Result<Vec<Diagnostic>, Diag
 /// Makes structured ops of softmax, and of the copies from or to what kernels will use.
 fn spell_out(module: &mut Module) -> Result<(), Diagnostic> {
     let classes = Classes::of(module);
-    let is_work = |op: &Op| Structured::is_one(*op) || op.name() == "linalg.softmax" || is_parallel(*op) || is_launch(*op);
+    let is_work = |op: &Op| {
+        Structured::is_one(*op) || op.name() == "linalg.softmax" || is_parallel(*op) || is_launch(*op)
+    };
     let work = host_ops(module).filter(is_work).flat_map(|op| module.walk(op.id()));
-    let used: FxHashSet<ValueId> = work.flat_map(|op| memrefs(module, op.operands())).map(|it| classes.class(it)).collect();
+    let used: FxHashSet<ValueId> =
+        work.flat_map(|op| memrefs(module, op.operands())).map(|it| classes.class(it)).collect();
     let is_wanted = |op: &Op| {
-        op.name() == "linalg.softmax" || is_plain_copy(*op) && op.operands().iter().any(|&it| used.contains(&classes.class(it)))
+        op.name() == "linalg.softmax"
+            || is_plain_copy(*op) && op.operands().iter().any(|&it| used.contains(&classes.class(it)))
     };
     let wanted: FxHashSet<OpId> = host_ops(module).filter(is_wanted).map(Op::id).collect();
     let step = |builder: &mut Builder, op| match builder.module().op(op).name() {
@@ -113,11 +120,13 @@ fn spell_out(module: &mut Module) -> Result<(), Diagnostic> {
 fn sequential_loops(module: &Module) -> Option<Diagnostic> {
     let is_loop = |op: &Op| matches!(op.name(), "scf.for" | "scf.while");
     let computes = |op: &Op| {
-        let is_other = |it: Op| is_launch(it) || is_parallel(it) || Structured::is_one(it) || it.effects().is_none();
+        let is_other =
+            |it: Op| is_launch(it) || is_parallel(it) || Structured::is_one(it) || it.effects().is_none();
         let accesses = |it: Op| it.effects().is_some_and(|all| !all.is_empty());
         module.walk(op.id()).any(accesses) && !module.walk(op.id()).any(is_other)
     };
-    let is_told = |outer: Op| is_parallel(outer) || Structured::is_one(outer) || is_loop(&outer) && computes(&outer);
+    let is_told =
+        |outer: Op| is_parallel(outer) || Structured::is_one(outer) || is_loop(&outer) && computes(&outer);
     let loops = host_ops(module).filter(is_loop).filter(|op| !op.ancestors().any(is_told));
     let loops: Vec<Op> = loops.filter(computes).collect();
     Some(loops.first()?.error(match loops.len() {

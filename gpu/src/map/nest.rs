@@ -85,7 +85,12 @@ impl Point {
 }
 
 impl Buffer {
-    fn read(builder: &mut Builder, (memref, map): (ValueId, &AffineMap), counts: &[Mixed], mapper: &Mapper) -> Self {
+    fn read(
+        builder: &mut Builder,
+        (memref, map): (ValueId, &AffineMap),
+        counts: &[Mixed],
+        mapper: &Mapper,
+    ) -> Self {
         let (mut layout, ty) = (Layout::read(builder, memref), builder.type_of(memref));
         let flat = layout.flatten(builder);
         // An axis has the size of its loop. Saying so shows which loops continue one another.
@@ -105,7 +110,8 @@ impl Buffer {
     /// Adds its stride to each of the op's `loops`.
     fn walk(&mut self, builder: &mut Builder, loops: &mut [Loop]) {
         let depth = loops.len();
-        let indices: Option<Vec<Vec<i64>>> = self.map.results.iter().map(|index| linear(index, depth)).collect();
+        let indices: Option<Vec<Vec<i64>>> =
+            self.map.results.iter().map(|index| linear(index, depth)).collect();
         let factors = |term: usize| indices.iter().flatten().map(move |index| index[term]);
         self.origin = indices.is_some().then(|| self.layout.place(builder, factors(depth).map(Static)));
         let (rank, steps) = (self.map.results.len(), Layout { offset: Static(0), ..self.layout.clone() });
@@ -115,7 +121,9 @@ impl Buffer {
         };
         for (axis, it) in loops.iter_mut().enumerate() {
             it.strides.push(steps.place(builder, factors(axis).map(Static)));
-            let paces = factors(axis).enumerate().map(|(own, factor)| likely(own).saturating_mul(factor.saturating_abs()));
+            let paces = factors(axis)
+                .enumerate()
+                .map(|(own, factor)| likely(own).saturating_mul(factor.saturating_abs()));
             it.paces.push(paces.fold(0, i64::saturating_add));
             if indices.is_none() {
                 it.counter = Some(axis);
@@ -130,7 +138,8 @@ impl Nest {
         let view = |&op: &OpId| Structured::of(builder.module().op(op)).expect("the op is structured");
         let views: Vec<Structured> = ops.iter().map(view).collect();
         let (module, last) = (builder.module(), &views[views.len() - 1]);
-        let sized: Vec<_> = last.loop_axes().into_iter().map(|(memref, axis)| (module.resolved(memref), axis)).collect();
+        let sized: Vec<_> =
+            last.loop_axes().into_iter().map(|(memref, axis)| (module.resolved(memref), axis)).collect();
         let counts: Vec<Mixed> = sized.into_iter().map(|(memref, axis)| builder.size(memref, axis)).collect();
         let new_loop = |&count: &Mixed| Loop { count, strides: Vec::new(), paces: Vec::new(), counter: None };
         let mut loops: Vec<Loop> = counts.iter().map(new_loop).collect();
@@ -138,7 +147,8 @@ impl Nest {
         for view in &views {
             let view = mapper.splats.as_scalars(builder, view);
             let (mut sources, mut targets) = (Vec::new(), Vec::new());
-            let operands = view.operands().into_iter().zip(&view.maps).zip(view.used_elements(builder.module()));
+            let operands =
+                view.operands().into_iter().zip(&view.maps).zip(view.used_elements(builder.module()));
             for (position, ((operand, map), is_used)) in operands.enumerate() {
                 let is_output = position >= view.inputs.len();
                 if !is_memref(builder.module().type_of(operand)) || !(is_used || is_output) {
@@ -165,7 +175,10 @@ impl Nest {
         let output = stages[stages.len() - 1].targets[0];
         let along = written_along(&buffers[output].map).expect("the op is supported");
         let those = |is_parallel: bool| -> Vec<Loop> {
-            let all = loops.iter().enumerate().filter(|(axis, it)| along.contains(axis) == is_parallel && it.count != Static(1));
+            let all = loops
+                .iter()
+                .enumerate()
+                .filter(|(axis, it)| along.contains(axis) == is_parallel && it.count != Static(1));
             all.map(|it| it.1.clone()).collect()
         };
         let (mut parallel, reductions) = (those(true), those(false));
@@ -191,7 +204,9 @@ impl Nest {
 
     /// Loads what the bodies read of the buffers that are `wanted`.
     pub fn load_all(&self, builder: &mut Builder, point: &Point, wanted: impl Fn(usize) -> bool) -> Elements {
-        let one = |buffer: usize| (self.buffers[buffer].is_loaded && wanted(buffer)).then(|| self.load(builder, buffer, point));
+        let one = |buffer: usize| {
+            (self.buffers[buffer].is_loaded && wanted(buffer)).then(|| self.load(builder, buffer, point))
+        };
         (0..self.buffers.len()).map(one).collect()
     }
 
@@ -204,10 +219,18 @@ impl Nest {
     }
 
     /// In the order of the outputs, which shows where they overlap.
-    pub fn store_all(&self, builder: &mut Builder, elements: &Elements, point: &Point, wanted: impl Fn(usize) -> bool) {
+    pub fn store_all(
+        &self,
+        builder: &mut Builder,
+        elements: &Elements,
+        point: &Point,
+        wanted: impl Fn(usize) -> bool,
+    ) {
         let targets: Vec<usize> = self.stages.iter().flat_map(|stage| stage.targets.clone()).collect();
         for (position, &buffer) in targets.iter().enumerate() {
-            let is_due = self.buffers[buffer].is_stored && wanted(buffer) && !targets[position + 1..].contains(&buffer);
+            let is_due = self.buffers[buffer].is_stored
+                && wanted(buffer)
+                && !targets[position + 1..].contains(&buffer);
             if let Some(value) = elements[buffer].filter(|_| is_due) {
                 store(builder, value, self.buffers[buffer].flat, point.places[buffer]);
             }
@@ -225,7 +248,9 @@ impl Nest {
     /// `others` are all the other loops.
     pub fn has_vectors(&self, builder: &mut Builder, buffer: usize, inner: &Loop, others: &[&Loop]) -> Truth {
         let it = &self.buffers[buffer];
-        let Some(origin) = it.origin.filter(|_| it.is_aligned && has_vectors(&it.element) && inner.paces[buffer] == 1) else {
+        let Some(origin) =
+            it.origin.filter(|_| it.is_aligned && has_vectors(&it.element) && inner.paces[buffer] == 1)
+        else {
             return FALSE;
         };
         let is_dense = builder.equal(inner.strides[buffer], Static(1));
@@ -259,7 +284,8 @@ fn joined(builder: &mut Builder, loops: Vec<Loop>) -> Vec<Loop> {
             outer.counter.or(inner.counter).is_none()
                 && pairs.all(|(&outer, &stride)| is_product(builder.module(), outer, [stride, inner.count]))
         };
-        let count = all.pop_if(continues).map_or(inner.count, |outer| builder.product(outer.count, inner.count));
+        let count =
+            all.pop_if(continues).map_or(inner.count, |outer| builder.product(outer.count, inner.count));
         all.push(Loop { count, ..inner });
     }
     all

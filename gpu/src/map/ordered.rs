@@ -30,7 +30,9 @@ pub fn by_output(builder: &mut Builder, nest: &Nest, limits: &Limits) {
         for_each_item(builder, limits, points, |builder, index| {
             let point = nest.first_point().advanced(builder, &nest.parallel, index);
             let mut elements = nest.load_all(builder, &point, is_output);
-            let initial = |&buffer: &usize| elements[buffer].unwrap_or_else(|| zero(builder, &nest.buffers[buffer].element));
+            let initial = |&buffer: &usize| {
+                elements[buffer].unwrap_or_else(|| zero(builder, &nest.buffers[buffer].element))
+            };
             let initial: Vec<ValueId> = outputs.iter().map(initial).collect();
             let totals = builder.fold([from, to, Static(1)], &initial, |builder, term, totals| {
                 let point = point.advanced(builder, &nest.reductions, term);

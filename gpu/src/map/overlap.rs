@@ -12,15 +12,22 @@ pub fn is_absent(builder: &mut Builder, nest: &Nest, classes: &Classes) -> Truth
     for (position, output) in nest.buffers.iter().enumerate().filter(|it| it.1.is_stored) {
         let is_distinct = output.layout.has_distinct_elements(builder);
         all = builder.both(all, is_distinct);
-        let others = nest.buffers.iter().enumerate().filter(|&(own, it)| if it.is_stored { own > position } else { it.is_loaded });
-        let others = others.map(|(_, it)| (&it.layout, !it.is_stored && it.map == output.map && it.element == output.element));
+        let others = nest
+            .buffers
+            .iter()
+            .enumerate()
+            .filter(|&(own, it)| if it.is_stored { own > position } else { it.is_loaded });
+        let others = others.map(|(_, it)| {
+            (&it.layout, !it.is_stored && it.map == output.map && it.element == output.element)
+        });
         for (other, is_alike) in others.chain(nest.gathered.iter().map(|it| (it, false))) {
             if classes.are_apart(builder.module(), output.layout.memref, other.memref) {
                 continue;
             }
             let is_same = output.layout.memref == other.memref;
             let is_apart = if is_same { FALSE } else { output.layout.lies_apart_from(builder, other) };
-            let coincides = if is_alike && is_in_place { output.layout.coincides_with(builder, other) } else { FALSE };
+            let coincides =
+                if is_alike && is_in_place { output.layout.coincides_with(builder, other) } else { FALSE };
             let is_safe = builder.either(is_apart, coincides);
             all = builder.both(all, is_safe);
         }

@@ -56,7 +56,8 @@ fn vectors(builder: &mut Builder, nest: &Nest) -> (Vec<bool>, Truth) {
 fn run_lanes(builder: &mut Builder, nest: &Nest, is_vector: &[bool], first: &Point) {
     let inner = &nest.parallel[nest.parallel.len() - 1..];
     let points: Vec<Point> = (0..LANES).map(|lane| first.advanced(builder, inner, Static(lane))).collect();
-    let mut lanes: Vec<Elements> = points.iter().map(|it| nest.load_all(builder, it, |buffer| !is_vector[buffer])).collect();
+    let mut lanes: Vec<Elements> =
+        points.iter().map(|it| nest.load_all(builder, it, |buffer| !is_vector[buffer])).collect();
     let vectors = || nest.buffers.iter().enumerate().filter(|it| is_vector[it.0]);
     for (buffer, it) in vectors().filter(|it| it.1.is_loaded) {
         let loaded = load_lanes(builder, it.flat, first.places[buffer]);

@@ -36,14 +36,16 @@ impl<'a> Reduction<'a> {
 
     pub fn build(&self, builder: &mut Builder, limits: &Limits) {
         let (nest, stage, input) = (self.nest, &self.nest.stages[0], self.largest_input());
-        let pace = |it: &Loop| input.map(|input| it.paces[input]).filter(|&pace| pace > 0).unwrap_or(i64::MAX);
+        let pace =
+            |it: &Loop| input.map(|input| it.paces[input]).filter(|&pace| pace > 0).unwrap_or(i64::MAX);
         let [parallel, reductions] = [&nest.parallel, &nest.reductions].map(|loops| {
             let mut loops = loops.clone();
             loops.sort_by_key(|it| Reverse(pace(it)));
             loops
         });
         let [across, along] = [&parallel, &reductions].map(|loops| loops.last().map_or(i64::MAX, pace));
-        let types: Vec<Type> = stage.targets.iter().map(|&buffer| nest.buffers[buffer].element.clone()).collect();
+        let types: Vec<Type> =
+            stage.targets.iter().map(|&buffer| nest.buffers[buffer].element.clone()).collect();
         let wanted: Vec<ValueId> = self.combiners.iter().map(|it| it.term).collect();
         let (reductions, wanted) = (&reductions, &wanted);
         let start = |builder: &mut Builder, output| -> Terms {
@@ -56,17 +58,30 @@ impl<'a> Reduction<'a> {
         };
         // The op's flags need not hold of other partial results, so they are dropped.
         let combine = |builder: &mut Builder, a: &[ValueId], b: &[ValueId]| -> Vec<ValueId> {
-            self.combiners.iter().zip(a.iter().zip(b)).map(|(it, (&a, &b))| builder.alike(&it.op, &[a, b])).collect()
+            self.combiners
+                .iter()
+                .zip(a.iter().zip(b))
+                .map(|(it, (&a, &b))| builder.alike(&it.op, &[a, b]))
+                .collect()
         };
         let finish = |builder: &mut Builder, output, totals: &[ValueId]| {
             let point = nest.first_point().advanced(builder, &parallel, output);
-            let old: Vec<ValueId> = stage.targets.iter().map(|&buffer| nest.load(builder, buffer, &point)).collect();
+            let old: Vec<ValueId> =
+                stage.targets.iter().map(|&buffer| nest.load(builder, buffer, &point)).collect();
             for (&buffer, new) in stage.targets.iter().zip(combine(builder, &old, totals)) {
                 store(builder, new, nest.buffers[buffer].flat, point.places[buffer]);
             }
         };
         let (outputs, terms) = (volume(builder, &parallel), volume(builder, reductions));
-        Tree { outputs, terms, types: &types, is_along_rows: along <= across, start: &start, combine: &combine, finish: &finish }
-            .build(builder, limits);
+        Tree {
+            outputs,
+            terms,
+            types: &types,
+            is_along_rows: along <= across,
+            start: &start,
+            combine: &combine,
+            finish: &finish,
+        }
+        .build(builder, limits);
     }
 }

@@ -44,7 +44,8 @@ pub fn read_by_body(module: &Module, body: BlockId) -> Vec<ValueId> {
 }
 
 fn counter_of(op: Op) -> Option<usize> {
-    (op.name() == "linalg.index").then(|| op.property("dim").and_then(Attribute::as_bits).unwrap_or_default() as usize)
+    (op.name() == "linalg.index")
+        .then(|| op.property("dim").and_then(Attribute::as_bits).unwrap_or_default() as usize)
 }
 
 /// The loops whose counters a body reads.
@@ -61,7 +62,12 @@ pub struct Slice {
 
 impl Stage {
     pub fn yielded(&self, module: &Module) -> Vec<ValueId> {
-        module.last_op(self.body).map_or(&[][..], Op::operands).iter().map(|&it| module.resolved(it)).collect()
+        module
+            .last_op(self.body)
+            .map_or(&[][..], Op::operands)
+            .iter()
+            .map(|&it| module.resolved(it))
+            .collect()
     }
 
     pub fn slice(&self, module: &Module, wanted: &[ValueId]) -> Slice {
@@ -77,7 +83,8 @@ impl Stage {
             Source::Buffer(buffer) if needed.contains(argument) => Some(buffer),
             _ => None,
         };
-        let mut buffers: Vec<usize> = module.arguments(self.body).iter().zip(&self.sources).filter_map(buffer).collect();
+        let mut buffers: Vec<usize> =
+            module.arguments(self.body).iter().zip(&self.sources).filter_map(buffer).collect();
         buffers.sort_unstable();
         buffers.dedup();
         let reads_counters = ops.iter().any(|&op| counter_of(module.op(op)).is_some());
@@ -85,14 +92,21 @@ impl Stage {
     }
 
     /// Builds the `wanted` values. `elements` and `counters` have at least what those depend on.
-    pub fn build(&self, builder: &mut Builder, wanted: &[ValueId], elements: &Elements, counters: &[Mixed]) -> Vec<ValueId> {
+    pub fn build(
+        &self,
+        builder: &mut Builder,
+        wanted: &[ValueId],
+        elements: &Elements,
+        counters: &[Mixed],
+    ) -> Vec<ValueId> {
         let module = builder.module();
         let given = |(&argument, source): (&ValueId, &Source)| match *source {
             Source::Buffer(buffer) => Some((argument, elements[buffer]?)),
             Source::Scalar(value) => Some((argument, value)),
             Source::Unused => None,
         };
-        let mut mapping: Mapping = module.arguments(self.body).iter().zip(&self.sources).filter_map(given).collect();
+        let mut mapping: Mapping =
+            module.arguments(self.body).iter().zip(&self.sources).filter_map(given).collect();
         for id in self.slice(module, wanted).ops {
             let op = builder.module().op(id);
             match counter_of(op).map(|axis| (op.results()[0], axis)) {
@@ -115,7 +129,8 @@ impl Stage {
             let operands = [0, 1].map(|at| module.resolved(op.operands()[at]));
             let term = operands[1 - operands.iter().position(|&it| is_element_of(it, target))?];
             let is_free = self.slice(module, &[term]).buffers.iter().all(|it| !self.targets.contains(it));
-            (is_free && !self.targets[..position].contains(&target)).then(|| Combiner { op: op.name().into(), term })
+            (is_free && !self.targets[..position].contains(&target))
+                .then(|| Combiner { op: op.name().into(), term })
         };
         self.yielded(module).into_iter().zip(&self.targets).enumerate().map(combiner).collect()
     }

@@ -65,18 +65,30 @@ impl Walk<'_> {
         }
         let has_memref_result = !memrefs(module, op.results()).is_empty();
         let is_allowed = match name.split_once('.').unwrap_or_default() {
-            _ if !op.is_known() || op.regions().iter().any(|&region| module.blocks(region).len() > 1) => false,
+            _ if !op.is_known() || op.regions().iter().any(|&region| module.blocks(region).len() > 1) => {
+                false
+            }
             // A function's own work becomes launches, which no kernel can hold.
-            _ if !self.callers.is_empty() && (is_parallel(op) || Structured::is_one(op) || is_plain_copy(op)) => false,
+            _ if !self.callers.is_empty()
+                && (is_parallel(op) || Structured::is_one(op) || is_plain_copy(op)) =>
+            {
+                false
+            }
             ("arith" | "math" | "ub", _) => !has_memref_result,
-            ("scf", own) => !has_memref_result && own != "index_switch" && memrefs(module, op.operands()).is_empty(),
+            ("scf", own) => {
+                !has_memref_result && own != "index_switch" && memrefs(module, op.operands()).is_empty()
+            }
             ("linalg", own) => own != "softmax",
             ("func", "return") => memrefs(module, op.operands()).is_empty(),
             ("memref", "alloc" | "alloca") => {
                 let (ty, is_own) = (op.result_type(0), self.callers.is_empty());
-                is_own && is_row_major(ty) && ty.shaped().and_then(|it| it.count()).is_some_and(|it| it <= MAX_PRIVATE)
+                is_own
+                    && is_row_major(ty)
+                    && ty.shaped().and_then(|it| it.count()).is_some_and(|it| it <= MAX_PRIVATE)
             }
-            ("memref", "dealloc") => module.defining_op(op.operands()[0]).is_some_and(|it| it.block() == op.block()),
+            ("memref", "dealloc") => {
+                module.defining_op(op.operands()[0]).is_some_and(|it| it.block() == op.block())
+            }
             ("memref", "load" | "store" | "atomic_rmw" | "dim" | "rank" | "get_global") => true,
             ("memref", own) => is_view(op) && own != "reshape" || is_plain_copy(op),
             _ => false,

@@ -76,10 +76,12 @@ impl Tree<'_> {
         let blocks = builder.covering(self.outputs, width);
         let mut splits = Static(1);
         if may_split {
-            let filling = builder.covering(Static(i64::from(limits.processors.max(1)) * GROUPS_PER_PROCESSOR), blocks);
+            let filling =
+                builder.covering(Static(i64::from(limits.processors.max(1)) * GROUPS_PER_PROCESSOR), blocks);
             let rounds = builder.quotient(self.terms, lanes);
             let worthwhile = builder.quotient(rounds, Static(TERMS_PER_SPLIT_LANE));
-            let (wanted, needed) = (builder.least(filling, worthwhile), builder.quotient(rounds, Static(MAX_TERMS_PER_LANE)));
+            let (wanted, needed) =
+                (builder.least(filling, worthwhile), builder.quotient(rounds, Static(MAX_TERMS_PER_LANE)));
             let needed = builder.sum(needed, Static(1));
             splits = builder.greatest(wanted, needed);
         }
@@ -89,9 +91,12 @@ impl Tree<'_> {
     pub fn build(&self, builder: &mut Builder, limits: &Limits) {
         let shape = self.shape(builder, limits, true);
         if shape.splits == Static(1) {
-            return self.launch(builder, limits, shape, &|builder, output, _, totals| (self.finish)(builder, output, totals));
+            return self.launch(builder, limits, shape, &|builder, output, _, totals| {
+                (self.finish)(builder, output, totals)
+            });
         }
-        let (is_split, all) = (builder.less(Static(1), shape.splits), builder.product(self.outputs, shape.splits));
+        let (is_split, all) =
+            (builder.less(Static(1), shape.splits), builder.product(self.outputs, shape.splits));
         let length = builder.choose(is_split, all, Static(0));
         let length = builder.mixed(length);
         let allocate = |ty| builder.value("memref.alloc", OpParts::grouped(&[&[length], &[]], [flat(ty)]));
@@ -100,7 +105,10 @@ impl Tree<'_> {
             builder.branch(is_split, &mut |builder, is_split| {
                 let place = builder.stepped(split, output, shape.splits);
                 match is_split {
-                    true => totals.iter().zip(&partials).for_each(|(&total, &it)| store(builder, total, it, place)),
+                    true => totals
+                        .iter()
+                        .zip(&partials)
+                        .for_each(|(&total, &it)| store(builder, total, it, place)),
                     false => (self.finish)(builder, output, totals),
                 }
                 Vec::new()
@@ -121,7 +129,8 @@ impl Tree<'_> {
             })
         };
         let Self { outputs, types, combine, finish, .. } = *self;
-        let last = Tree { outputs, terms: splits, types, is_along_rows: true, start: &start, combine, finish };
+        let last =
+            Tree { outputs, terms: splits, types, is_along_rows: true, start: &start, combine, finish };
         let shape = last.shape(builder, limits, false);
         last.launch(builder, limits, shape, &|builder, output, _, totals| finish(builder, output, totals));
     }
@@ -137,18 +146,24 @@ impl Tree<'_> {
         let (pieces, stride) = (builder.product(blocks, splits), builder.product(lanes, splits));
         let shared: Vec<_> = self.types.iter().map(|ty| (limits.group(), ty.clone())).collect();
         launch(builder, limits, (pieces, limits.group()), &shared, |builder, thread| {
-            let own = builder.digits(thread.id, &if self.is_along_rows { [width, lanes] } else { [lanes, width] });
-            let (column, lane, distance) = if self.is_along_rows { (own[0], own[1], Static(1)) } else { (own[1], own[0], width) };
+            let own =
+                builder.digits(thread.id, &if self.is_along_rows { [width, lanes] } else { [lanes, width] });
+            let (column, lane, distance) =
+                if self.is_along_rows { (own[0], own[1], Static(1)) } else { (own[1], own[0], width) };
             thread.pieces(builder, pieces, |builder, piece| {
                 let digits = builder.digits(piece, &[blocks, splits]);
-                let (output, skipped) = (builder.stepped(column, digits[0], width), builder.product(digits[1], lanes));
+                let (output, skipped) =
+                    (builder.stepped(column, digits[0], width), builder.product(digits[1], lanes));
                 // An output past the last has no terms, and its threads only keep the barriers.
-                let (exists, last) = (builder.less(output, self.outputs), builder.difference(self.outputs, Static(1)));
-                let (end, output) = (builder.choose(exists, self.terms, Static(0)), builder.least(output, last));
+                let (exists, last) =
+                    (builder.less(output, self.outputs), builder.difference(self.outputs, Static(1)));
+                let (end, output) =
+                    (builder.choose(exists, self.terms, Static(0)), builder.least(output, last));
                 let first = builder.sum(skipped, lane);
                 let totals = self.share(builder, output, [first, end, stride]);
                 let busy = builder.difference(end, skipped);
-                let totals = self.halve(builder, thread, totals, [lane, lanes, busy, distance], limits.group());
+                let totals =
+                    self.halve(builder, thread, totals, [lane, lanes, busy, distance], limits.group());
                 let is_first = builder.equal(lane, Static(0));
                 let has_result = builder.both(exists, is_first);
                 builder.when(has_result, |builder| give(builder, output, digits[1], &totals));
@@ -179,31 +194,40 @@ impl Tree<'_> {
     ) -> Vec<ValueId> {
         let levels = lanes.number().unwrap_or(threads).ilog2();
         let publish = |builder: &mut Builder, totals: &[ValueId]| {
-            totals.iter().zip(&thread.shared).for_each(|(&total, &shared)| store(builder, total, shared, thread.id));
+            totals
+                .iter()
+                .zip(&thread.shared)
+                .for_each(|(&total, &shared)| store(builder, total, shared, thread.id));
         };
         if levels == 0 {
             return totals;
         }
         publish(builder, &totals);
         barrier(builder);
-        builder.fold([Static(1), Static(i64::from(levels) + 1), Static(1)], &totals, |builder, level, totals| {
-            let operands = [lanes, level].map(|it| builder.mixed(it));
-            let half = Dynamic(builder.alike("arith.shrui", &operands));
-            let partner = builder.sum(lane, half);
-            let (is_low, has_partner): (Truth, Truth) = (builder.less(lane, half), builder.less(partner, busy));
-            let takes = builder.both(is_low, has_partner);
-            let totals = builder.branch(takes, &mut |builder, takes| {
-                if !takes {
-                    return totals.to_vec();
-                }
-                let place = builder.stepped(thread.id, half, distance);
-                let others: Vec<ValueId> = thread.shared.iter().map(|&shared| load(builder, shared, place)).collect();
-                let totals = (self.combine)(builder, totals, &others);
-                publish(builder, &totals);
+        builder.fold(
+            [Static(1), Static(i64::from(levels) + 1), Static(1)],
+            &totals,
+            |builder, level, totals| {
+                let operands = [lanes, level].map(|it| builder.mixed(it));
+                let half = Dynamic(builder.alike("arith.shrui", &operands));
+                let partner = builder.sum(lane, half);
+                let (is_low, has_partner): (Truth, Truth) =
+                    (builder.less(lane, half), builder.less(partner, busy));
+                let takes = builder.both(is_low, has_partner);
+                let totals = builder.branch(takes, &mut |builder, takes| {
+                    if !takes {
+                        return totals.to_vec();
+                    }
+                    let place = builder.stepped(thread.id, half, distance);
+                    let others: Vec<ValueId> =
+                        thread.shared.iter().map(|&shared| load(builder, shared, place)).collect();
+                    let totals = (self.combine)(builder, totals, &others);
+                    publish(builder, &totals);
+                    totals
+                });
+                barrier(builder);
                 totals
-            });
-            barrier(builder);
-            totals
-        })
+            },
+        )
     }
 }

@@ -52,7 +52,8 @@ impl<'a> Turned<'a> {
         let [down, along] = self.sides.map(|it| builder.covering(it.count, Static(SIDE)));
         let counts = [volume(builder, &self.others), down, along];
         let squares = builder.volume(counts);
-        let shared: Vec<_> = self.inputs.iter().map(|&it| (SIDE * PITCH, self.nest.buffers[it].element.clone())).collect();
+        let shared: Vec<_> =
+            self.inputs.iter().map(|&it| (SIDE * PITCH, self.nest.buffers[it].element.clone())).collect();
         launch(builder, self.limits, (squares, self.limits.group()), &shared, |builder, thread| {
             thread.pieces(builder, squares, |builder, square| {
                 let digits = builder.digits(square, &counts);
@@ -70,15 +71,20 @@ impl<'a> Turned<'a> {
 
     fn square(&self, builder: &mut Builder, thread: &Thread, first: &Point, corner: [Mixed; 2]) {
         let (nest, rows) = (self.nest, self.limits.group() / SIDE);
-        let (slow, fast) = (builder.quotient(thread.id, Static(SIDE)), builder.remainder(thread.id, Static(SIDE)));
+        let (slow, fast) =
+            (builder.quotient(thread.id, Static(SIDE)), builder.remainder(thread.id, Static(SIDE)));
         for step in (0..SIDE).step_by(rows as usize) {
             let within = [fast, builder.sum(slow, Static(step))];
             // Past an edge the last element is read again, so that no branch stands between the loads.
             let trips = [0, 1].map(|side| {
-                let (trip, last) = (builder.sum(corner[side], within[side]), builder.difference(self.sides[side].count, Static(1)));
+                let (trip, last) = (
+                    builder.sum(corner[side], within[side]),
+                    builder.difference(self.sides[side].count, Static(1)),
+                );
                 builder.least(trip, last)
             });
-            let (point, place) = (self.point(builder, first, trips), builder.stepped(within[1], within[0], Static(PITCH)));
+            let (point, place) =
+                (self.point(builder, first, trips), builder.stepped(within[1], within[0], Static(PITCH)));
             for (&input, &shared) in self.inputs.iter().zip(&thread.shared) {
                 let value = nest.load(builder, input, &point);
                 store(builder, value, shared, place);
@@ -91,7 +97,8 @@ impl<'a> Turned<'a> {
             let [is_above, is_left] = [0, 1].map(|side| builder.less(trips[side], self.sides[side].count));
             let is_inside = builder.both(is_above, is_left);
             builder.when(is_inside, |builder| {
-                let (point, place) = (self.point(builder, first, trips), builder.stepped(within[1], within[0], Static(PITCH)));
+                let (point, place) =
+                    (self.point(builder, first, trips), builder.stepped(within[1], within[0], Static(PITCH)));
                 let mut elements = nest.load_all(builder, &point, |buffer| !self.inputs.contains(&buffer));
                 for (&input, &shared) in self.inputs.iter().zip(&thread.shared) {
                     elements[input] = Some(load(builder, shared, place));

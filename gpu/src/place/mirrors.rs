@@ -15,7 +15,8 @@ pub struct Mirrors {
 }
 
 fn call(builder: &mut Builder, name: &str, operands: &[ValueId], results: Vec<Type>) -> Vec<ValueId> {
-    builder.values("func.call", OpParts::new(operands.to_vec(), results).with("callee", Attribute::symbol(name)))
+    builder
+        .values("func.call", OpParts::new(operands.to_vec(), results).with("callee", Attribute::symbol(name)))
 }
 
 impl Mirrors {
@@ -38,7 +39,10 @@ impl Mirrors {
     /// Makes the table cover a memref with strides. A new one has no elements worth copying.
     pub fn note(&self, builder: &mut Builder, memref: ValueId, is_new: bool) {
         if let Some(name) = self.name(builder, memref, "note") {
-            let operands = [Layout::read(builder, memref).flatten(builder), builder.constant(Attribute::boolean(is_new))];
+            let operands = [
+                Layout::read(builder, memref).flatten(builder),
+                builder.constant(Attribute::boolean(is_new)),
+            ];
             call(builder, &name, &operands, Vec::new());
         }
     }
@@ -62,7 +66,9 @@ impl Mirrors {
         for entry in entries {
             let outer = self.separate(module, entry);
             let ends: Vec<Op> = returns(module, outer).collect();
-            for (block, end) in ends.into_iter().filter_map(|end| Some((end.block()?, end.id()))).collect::<Vec<_>>() {
+            for (block, end) in
+                ends.into_iter().filter_map(|end| Some((end.block()?, end.id()))).collect::<Vec<_>>()
+            {
                 module.set_ops(block, module.ops(block).iter().copied().filter(|&op| op != end).collect());
                 let mut builder = Builder::new(module, block);
                 for element in &self.elements {
@@ -72,7 +78,8 @@ impl Mirrors {
             }
         }
         for element in &self.elements {
-            let text = include_str!("mirrors.mlir").replace("@mirrors.", &format!("@{}{element}.", self.prefix));
+            let text =
+                include_str!("mirrors.mlir").replace("@mirrors.", &format!("@{}{element}.", self.prefix));
             let source = Source::new("mirrors.mlir", &text.replace("xf32", &format!("x{element}")));
             let helpers = Module::parse(&source, module.registry())?;
             for &op in helpers.ops(helpers.body()) {

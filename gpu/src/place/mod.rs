@@ -101,17 +101,23 @@ fn reaching(module: &Module, classes: &Classes, holds: impl Fn(Op) -> bool) -> F
 
 pub fn run(module: &mut Module) -> Result<Vec<Diagnostic>, Diagnostic> {
     let (functions, mut remarks) = (top_level(module, "func.func"), Vec::new());
-    let launches: Vec<Op> = functions.iter().flat_map(|&it| module.walk(it)).filter(|op| op.name() == LAUNCH).collect();
-    let is_flat = |&memref: &ValueId| *module.type_of(memref) == egret_kernels::internals::flat(module.type_of(memref).element());
+    let launches: Vec<Op> =
+        functions.iter().flat_map(|&it| module.walk(it)).filter(|op| op.name() == LAUNCH).collect();
+    let is_flat = |&memref: &ValueId| {
+        *module.type_of(memref) == egret_kernels::internals::flat(module.type_of(memref).element())
+    };
     if let Some(launch) = launches.iter().find(|it| !memrefs(module, it.operands()).iter().all(is_flat)) {
-        return Err(launch.error("the data of this launch cannot be placed before `gpu-flatten-kernels` has run"));
+        return Err(
+            launch.error("the data of this launch cannot be placed before `gpu-flatten-kernels` has run")
+        );
     }
     if launches.is_empty() {
         return Ok(remarks);
     }
     let written: FxHashMap<OpId, Vec<ValueId>> = launches.iter().map(|&it| (it.id(), written(it))).collect();
     let homes = Homes::new(module, &functions, &mut remarks);
-    let launching = reaching(module, &homes.classes, |op| [LAUNCH, "func.call_indirect"].contains(&op.name()));
+    let launching =
+        reaching(module, &homes.classes, |op| [LAUNCH, "func.call_indirect"].contains(&op.name()));
     let mut plan = accesses::plan(module, &functions, &homes, &launching);
     let is_mirrored = |module: &Module, memref| homes.of(module, memref) == Home::Mirrored;
     let adds_mirrors = |op: Op| match op.name() {
@@ -120,14 +126,24 @@ pub fn run(module: &mut Module) -> Result<Vec<Diagnostic>, Diagnostic> {
     };
     let leaving = reaching(module, &homes.classes, adds_mirrors);
     let operands = launches.iter().flat_map(|it| memrefs(module, it.operands()));
-    let elements = operands.filter(|&it| is_mirrored(module, it)).map(|it| module.type_of(it).element().clone());
+    let elements =
+        operands.filter(|&it| is_mirrored(module, it)).map(|it| module.type_of(it).element().clone());
     let mirrors = Mirrors::new(module, elements.collect());
 
     let mut fresh = FxHashMap::default();
     for &function in &functions {
-        for ops in module.walk(function).flat_map(Op::regions).flat_map(|&it| module.blocks(it)).map(|&it| module.ops(it)) {
+        for ops in module
+            .walk(function)
+            .flat_map(Op::regions)
+            .flat_map(|&it| module.blocks(it))
+            .map(|&it| module.ops(it))
+        {
             let allocations = ops.windows(2).map(|pair| (pair[1], module.op(pair[0])));
-            fresh.extend(allocations.filter(|it| it.1.name() == "memref.alloc").map(|(next, op)| (next, op.results()[0])));
+            fresh.extend(
+                allocations
+                    .filter(|it| it.1.name() == "memref.alloc")
+                    .map(|(next, op)| (next, op.results()[0])),
+            );
         }
     }
     for &function in &functions {
@@ -135,7 +151,10 @@ pub fn run(module: &mut Module) -> Result<Vec<Diagnostic>, Diagnostic> {
             if let Some(buffer) = fresh.remove(&id).filter(|&it| is_mirrored(builder.module(), it)) {
                 mirrors.note(builder, buffer, true);
             }
-            plan.remove(&id).into_iter().flatten().for_each(|(memref, need)| mirrors.to_host(builder, memref, need));
+            plan.remove(&id)
+                .into_iter()
+                .flatten()
+                .for_each(|(memref, need)| mirrors.to_host(builder, memref, need));
             if let Some(written) = written.get(&id) {
                 mirror_operands(builder, id, written, &homes, &mirrors);
             }
@@ -143,14 +162,16 @@ pub fn run(module: &mut Module) -> Result<Vec<Diagnostic>, Diagnostic> {
         })?;
     }
     allocate_on_device(module, &functions, &homes)?;
-    let entries = functions.into_iter().filter(|it| homes.classes.entries.contains(it) && leaving.contains(it));
+    let entries =
+        functions.into_iter().filter(|it| homes.classes.entries.contains(it) && leaving.contains(it));
     mirrors.define(module, entries.collect())?;
     Ok(remarks)
 }
 
 /// The buffers that a launch may write.
 fn written(launch: Op) -> Vec<ValueId> {
-    let marks = launched(launch).and_then(|kernel| kernel.property("arg_attrs")?.as_array()).unwrap_or_default();
+    let marks =
+        launched(launch).and_then(|kernel| kernel.property("arg_attrs")?.as_array()).unwrap_or_default();
     let is_read_only = |position: usize| {
         let marks = marks.get(position).and_then(|it| it.as_dictionary()).unwrap_or_default();
         marks.iter().any(|mark| &*mark.0 == "llvm.readonly")
@@ -159,7 +180,13 @@ fn written(launch: Op) -> Vec<ValueId> {
     operands.filter(|it| !is_read_only(it.0)).map(|it| *it.1).collect()
 }
 
-fn mirror_operands(builder: &mut Builder, launch: OpId, written: &[ValueId], homes: &Homes, mirrors: &Mirrors) {
+fn mirror_operands(
+    builder: &mut Builder,
+    launch: OpId,
+    written: &[ValueId],
+    homes: &Homes,
+    mirrors: &Mirrors,
+) {
     let (module, mut operands) = (builder.module(), builder.module().op(launch).operands().to_vec());
     let mut buffers = memrefs(module, &operands);
     buffers.retain(|&it| homes.of(module, it) == Home::Mirrored);
@@ -184,7 +211,8 @@ fn allocate_on_device(module: &mut Module, functions: &[OpId], homes: &Homes) ->
         "memref.alloc" => homes.of(module, op.results()[0]) == Home::Device,
         name => name == "memref.dealloc" && homes.of(module, op.operands()[0]) == Home::Device,
     };
-    let moved: FxHashSet<OpId> = functions.iter().flat_map(|&it| module.walk(it)).filter(is_moved).map(Op::id).collect();
+    let moved: FxHashSet<OpId> =
+        functions.iter().flat_map(|&it| module.walk(it)).filter(is_moved).map(Op::id).collect();
     let step = |builder: &mut Builder, id| {
         let op = builder.module().op(id);
         let operands = op.operands().to_vec();

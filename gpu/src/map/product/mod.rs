@@ -47,9 +47,14 @@ pub struct Product<'a> {
 impl<'a> Product<'a> {
     pub fn of(module: &Module, nest: &'a Nest) -> Option<Self> {
         let stage = &nest.stages[0];
-        let ([combiner], &[output]) = (&stage.combiners(module)?[..], &stage.targets[..]) else { return None };
+        let ([combiner], &[output]) = (&stage.combiners(module)?[..], &stage.targets[..]) else {
+            return None;
+        };
         let (times, element) = (module.defining_op(combiner.term)?, nest.buffers[output].element.clone());
-        let is_ring = matches!((&*combiner.op, times.name()), ("arith.addf", "arith.mulf") | ("arith.addi", "arith.muli"));
+        let is_ring = matches!(
+            (&*combiner.op, times.name()),
+            ("arith.addf", "arith.mulf") | ("arith.addi", "arith.muli")
+        );
         (is_ring && has_vectors(&element) && nest.gathered.is_empty()).then_some(())?;
         let operand = |position: usize| {
             let value = module.resolved(times.operands()[position]);
@@ -59,7 +64,9 @@ impl<'a> Product<'a> {
         };
         let operands = [operand(0)?, operand(1)?];
         let moved = |it: &Loop| operands.map(|(buffer, _)| it.strides[buffer] != Static(0));
-        let those = |wanted: &[[bool; 2]]| nest.parallel.iter().filter(|it| wanted.contains(&moved(it))).cloned().collect();
+        let those = |wanted: &[[bool; 2]]| {
+            nest.parallel.iter().filter(|it| wanted.contains(&moved(it))).cloned().collect()
+        };
         let mut factors = [0, 1].map(|side| Factor {
             buffer: operands[side].0,
             value: operands[side].1,
@@ -68,8 +75,13 @@ impl<'a> Product<'a> {
         factors.sort_by_key(|it| std::cmp::Reverse(it.loops.last().map(|inner| inner.paces[output])));
         let is_wide = factors.iter().all(|it| likely_volume(&it.loops) >= MIN_SIDE);
         let (outputs, terms) = (likely_volume(&nest.parallel), likely_volume(&nest.reductions));
-        (is_wide && terms >= MIN_TERMS && (outputs > FEW_OUTPUTS || terms < MANY_TERMS))
-            .then(|| Self { nest, factors, batch: those(&[[true; 2], [false; 2]]), output, element })
+        (is_wide && terms >= MIN_TERMS && (outputs > FEW_OUTPUTS || terms < MANY_TERMS)).then(|| Self {
+            nest,
+            factors,
+            batch: those(&[[true; 2], [false; 2]]),
+            output,
+            element,
+        })
     }
 
     /// The large tiles are taken where they are mostly full, and enough to keep the device busy.
@@ -94,7 +106,8 @@ impl<'a> Product<'a> {
     fn has_vectors(&self, builder: &mut Builder, buffer: usize, loops: &[Loop]) -> Truth {
         let inner = &loops[loops.len() - 1];
         let groups = [&self.batch, &self.factors[0].loops, &self.factors[1].loops, &self.nest.reductions];
-        let others: Vec<&Loop> = groups.into_iter().flatten().filter(|&it| !std::ptr::eq(it, inner)).collect();
+        let others: Vec<&Loop> =
+            groups.into_iter().flatten().filter(|&it| !std::ptr::eq(it, inner)).collect();
         let (is_aligned, is_whole) =
             (self.nest.has_vectors(builder, buffer, inner, &others), builder.is_multiple(inner.count, LANES));
         builder.both(is_aligned, is_whole)

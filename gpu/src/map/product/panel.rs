@@ -17,9 +17,14 @@ use crate::numbers::{Arithmetic, Numbers, Truth};
 /// Whether a factor is read along its terms, and when that is done in vectors.
 pub fn direction(builder: &mut Builder, product: &Product, side: usize) -> (bool, Truth) {
     let (factor, terms) = (&product.factors[side], &product.nest.reductions);
-    let pace = |loops: &[Loop]| Some(loops[loops.len() - 1].paces[factor.buffer]).filter(|&it| it > 0).unwrap_or(i64::MAX);
+    let pace = |loops: &[Loop]| {
+        Some(loops[loops.len() - 1].paces[factor.buffer]).filter(|&it| it > 0).unwrap_or(i64::MAX)
+    };
     let is_along_terms = pace(terms) < pace(&factor.loops);
-    (is_along_terms, product.has_vectors(builder, factor.buffer, if is_along_terms { terms } else { &factor.loops }))
+    (
+        is_along_terms,
+        product.has_vectors(builder, factor.buffer, if is_along_terms { terms } else { &factor.loops }),
+    )
 }
 
 pub struct Panel<'a> {
@@ -36,13 +41,23 @@ pub struct Panel<'a> {
 
 impl<'a> Panel<'a> {
     /// The tile starts at the row or column `corner`, and its batch at `origin`.
-    pub fn new(builder: &mut Builder, tiling: &'a Tiling, thread: &Thread, side: usize, [origin, corner, end]: [Mixed; 3]) -> Self {
+    pub fn new(
+        builder: &mut Builder,
+        tiling: &'a Tiling,
+        thread: &Thread,
+        side: usize,
+        [origin, corner, end]: [Mixed; 3],
+    ) -> Self {
         let (factor, (is_along_terms, _)) = (&tiling.product.factors[side], tiling.directions[side]);
         let (length, last) = (tiling.sides[side], builder.difference(tiling.extents[side], Static(1)));
         let (mut runs, mut starts) = (Vec::new(), Vec::new());
         for skipped in (0..length * tiling.depth / LANES).step_by(tiling.threads as usize) {
-            let (run, per_line) = (builder.sum(thread.id, Static(skipped)), if is_along_terms { tiling.depth } else { length } / LANES);
-            let (line, within) = (builder.quotient(run, Static(per_line)), builder.remainder(run, Static(per_line)));
+            let (run, per_line) = (
+                builder.sum(thread.id, Static(skipped)),
+                if is_along_terms { tiling.depth } else { length } / LANES,
+            );
+            let (line, within) =
+                (builder.quotient(run, Static(per_line)), builder.remainder(run, Static(per_line)));
             let within = builder.product(within, Static(LANES));
             let run = if is_along_terms { [line, within] } else { [within, line] };
             let first = builder.sum(corner, run[0]);
@@ -74,7 +89,8 @@ impl<'a> Panel<'a> {
         let place = |builder: &mut Builder, run: usize, lane: i64| {
             let (term, exists) = self.term(builder, first, run, lane);
             let term = builder.choose(exists, term, Static(0));
-            let (distance, starts) = (Product::distance(builder, &nest.reductions, buffer, term), &self.starts[run]);
+            let (distance, starts) =
+                (Product::distance(builder, &nest.reductions, buffer, term), &self.starts[run]);
             builder.sum(starts[lane as usize % starts.len()], distance)
         };
         builder.branch(self.tiling.directions[self.side].1, &mut |builder, has_vectors| {
@@ -82,7 +98,11 @@ impl<'a> Panel<'a> {
             for run in 0..self.runs.len() {
                 for lane in 0..if has_vectors { 1 } else { LANES } {
                     let (flat, place) = (nest.buffers[buffer].flat, place(builder, run, lane));
-                    values.extend(if has_vectors { load_lanes(builder, flat, place) } else { vec![load(builder, flat, place)] });
+                    values.extend(if has_vectors {
+                        load_lanes(builder, flat, place)
+                    } else {
+                        vec![load(builder, flat, place)]
+                    });
                 }
             }
             values
@@ -105,7 +125,9 @@ impl<'a> Panel<'a> {
                 elements[factor.buffer] = Some(element);
                 let value = product.nest.stages[0].build(builder, &[factor.value], &elements, &[])[0];
                 let (_, exists) = self.term(builder, first, run, lane);
-                values.push(builder.branch(exists, &mut |_, exists| vec![if exists { value } else { padding }])[0]);
+                values.push(
+                    builder.branch(exists, &mut |_, exists| vec![if exists { value } else { padding }])[0],
+                );
             }
             let line = builder.stepped(self.runs[run][1], stage, Static(tiling.depth));
             let place = builder.stepped(self.runs[run][0], line, Static(pitch));

@@ -67,7 +67,8 @@ impl<'a> Tiling<'a> {
 
     /// Adds a run of the terms to the output.
     pub fn launch(&self, builder: &mut Builder, limits: &Limits, terms: [Mixed; 2]) {
-        let shared = [0, 1].map(|side| (self.stages * self.depth * self.pitch(side), self.product.element.clone()));
+        let shared =
+            [0, 1].map(|side| (self.stages * self.depth * self.pitch(side), self.product.element.clone()));
         launch(builder, limits, (self.tiles, self.threads), &shared, |builder, thread| {
             thread.pieces(builder, self.tiles, |builder, tile| self.tile(builder, thread, tile, terms));
         });
@@ -77,8 +78,13 @@ impl<'a> Tiling<'a> {
         let (product, digits) = (self.product, builder.digits(tile, &self.counts));
         let origins = product.nest.first_point().advanced(builder, &product.batch, digits[0]).places;
         let corner = [0, 1].map(|side| builder.product(digits[1 + side], Static(self.sides[side])));
-        let panels = [0, 1].map(|side| Panel::new(builder, self, thread, side, [origins[product.factors[side].buffer], corner[side], to]));
-        let own = [builder.quotient(thread.id, Static(THREADS_PER_ROW)), builder.remainder(thread.id, Static(THREADS_PER_ROW))];
+        let panels = [0, 1].map(|side| {
+            Panel::new(builder, self, thread, side, [origins[product.factors[side].buffer], corner[side], to])
+        });
+        let own = [
+            builder.quotient(thread.id, Static(THREADS_PER_ROW)),
+            builder.remainder(thread.id, Static(THREADS_PER_ROW)),
+        ];
         let own = own.map(|it| builder.product(it, Static(LANES)));
         for panel in &panels {
             let fetched = panel.fetch(builder, from);
@@ -102,7 +108,10 @@ impl<'a> Tiling<'a> {
             if self.stages == 1 {
                 barrier(builder);
             }
-            panels.iter().zip(&fetched).for_each(|(panel, fetched)| panel.keep(builder, fetched, next, next_stage));
+            panels
+                .iter()
+                .zip(&fetched)
+                .for_each(|(panel, fetched)| panel.keep(builder, fetched, next, next_stage));
             barrier(builder);
             sums
         });
@@ -117,8 +126,16 @@ impl<'a> Tiling<'a> {
     }
 
     /// Adds the terms of a stage to the `sums`, which go row by row.
-    fn multiply(&self, builder: &mut Builder, thread: &Thread, own: [Mixed; 2], stage: Mixed, sums: &[ValueId]) -> Vec<ValueId> {
-        let starts = [0, 1].map(|side| builder.stepped(own[side], stage, Static(self.depth * self.pitch(side))));
+    fn multiply(
+        &self,
+        builder: &mut Builder,
+        thread: &Thread,
+        own: [Mixed; 2],
+        stage: Mixed,
+        sums: &[ValueId],
+    ) -> Vec<ValueId> {
+        let starts =
+            [0, 1].map(|side| builder.stepped(own[side], stage, Static(self.depth * self.pitch(side))));
         let add_term = |builder: &mut Builder, term: Mixed, sums: &[ValueId]| -> Vec<ValueId> {
             let [rows, columns] = [0, 1].map(|side| {
                 let mut values = Vec::new();
@@ -150,7 +167,8 @@ impl<'a> Tiling<'a> {
         };
         builder.branch(self.stores_vectors, &mut |builder, has_vectors| {
             let width = if has_vectors { LANES as usize } else { 1 };
-            let columns: Vec<_> = self.offsets(1).step_by(width).map(|offset| line(builder, 1, offset)).collect();
+            let columns: Vec<_> =
+                self.offsets(1).step_by(width).map(|offset| line(builder, 1, offset)).collect();
             for (offset, sums) in self.offsets(0).zip(sums.chunks((self.runs * LANES) as usize)) {
                 let (has_row, down) = line(builder, 0, offset);
                 let start = builder.sum(origin, down);
@@ -158,8 +176,16 @@ impl<'a> Tiling<'a> {
                     let exists = builder.both(has_row, has_column);
                     builder.when(exists, |builder| {
                         let place = builder.sum(start, across);
-                        let old = if has_vectors { load_lanes(builder, flat, place) } else { vec![load(builder, flat, place)] };
-                        let new: Vec<ValueId> = old.into_iter().zip(sums).map(|(old, &sum)| builder.alike(add, &[old, sum])).collect();
+                        let old = if has_vectors {
+                            load_lanes(builder, flat, place)
+                        } else {
+                            vec![load(builder, flat, place)]
+                        };
+                        let new: Vec<ValueId> = old
+                            .into_iter()
+                            .zip(sums)
+                            .map(|(old, &sum)| builder.alike(add, &[old, sum]))
+                            .collect();
                         match has_vectors {
                             true => store_lanes(builder, &new, flat, place),
                             false => store(builder, new[0], flat, place),
