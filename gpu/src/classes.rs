@@ -161,7 +161,19 @@ impl Classes {
     pub fn are_apart(&self, module: &Module, a: ValueId, b: ValueId) -> bool {
         let is_visible = |memref| self.facts(memref).intersects(Facts::EXTERNAL | Facts::ESCAPED);
         self.class(a) != self.class(b) && !(is_visible(a) && is_visible(b))
-            || egret_kernels::internals::are_apart(module, a, b)
+            || egret_kernels::internals::are_apart(module, a, b, |op| {
+                op.name() == "gpu.alloc" || self.returns_new(op)
+            })
+    }
+
+    /// Whether it is a call whose one memref is allocated by the callee.
+    fn returns_new(&self, op: Op) -> bool {
+        let (module, function) = (op.module(), callee(op).and_then(|name| self.functions.get(name)));
+        let is_new = |&memref: &ValueId| {
+            module.defining_op(root(module, memref)).is_some_and(|it| it.name() == "memref.alloc")
+        };
+        let gives_new = |end: Op| matches!(&memrefs(module, end.operands())[..], [only] if is_new(only));
+        function.is_some_and(|&function| returns(module, function).all(gives_new))
     }
 
     fn flatten(&mut self) {

@@ -190,3 +190,11 @@ pub fn metadata(builder: &mut Builder, memref: ValueId) -> Vec<ValueId> {
     let types = [Type::memref([], ty.element().clone(), None, space)].into_iter().chain(numbers);
     builder.values("memref.extract_strided_metadata", OpParts::new([memref], types)).split_off(1)
 }
+
+/// On the host: a memref with strides as a flat buffer, and any other value as it is.
+pub fn flattened(builder: &mut Builder, value: ValueId) -> ValueId {
+    match builder.type_of(value) {
+        ty @ Type::MemRef(_) if ty != flat(ty.element()) => Layout::read(builder, value).flatten(builder),
+        _ => value,
+    }
+}

@@ -6,15 +6,15 @@
 mod serial;
 mod views;
 
-use egret_dialects::internals::gpu::{Kernel, known_block_size, launch_sizes, launched};
+use egret_dialects::internals::gpu::{Kernel, known_block_size, launch_sizes, launched, lower_all_reduce};
 use egret_ir::{
     Attribute, Builder, Diagnostic, Mapping, Module, Op, OpId, OpParts, Order, Step, Type, Uses, ValueId,
 };
-use egret_kernels::internals::flat;
+
 use rustc_hash::FxHashMap;
 
 pub use self::serial::{copy_as_linalg, initial_values, is_plain_copy, reduce};
-use crate::layout::{Layout, metadata};
+use crate::layout::{flattened, metadata};
 use crate::stages::{self, members, on_kernels, top_level};
 
 const LAUNCH: &str = "gpu.launch_func";
@@ -49,7 +49,8 @@ pub fn run(module: &mut Module) -> Result<(), Diagnostic> {
     on_kernels(module, |kernels| {
         serial::spell_out_copies(kernels)?;
         stages::run(kernels, LOWERINGS)?;
-        serial::run(kernels)
+        serial::run(kernels)?;
+        lower_all_reduce(kernels)
     })?;
     let mut sources = Vec::new();
     for (kernel, launches) in kernels(module) {
@@ -107,7 +108,8 @@ fn set_parameters(module: &mut Module, kernel: OpId, parameters: &[ValueId], att
             is_read_only.then(|| ("llvm.readonly".into(), Attribute::unit())).into_iter().collect(),
         )
     };
-    let marks = (!parameters.is_empty()).then(|| Attribute::array(parameters.iter().map(marks).collect()));
+    let marks: Vec<Attribute> = parameters.iter().map(marks).collect();
+    let marks = marks.iter().any(|it| it.as_dictionary() != Some(&[])).then(|| Attribute::array(marks));
     let ty = Type::function(module.types_of(parameters).cloned().collect(), Vec::new());
     module.set_property(kernel, "function_type", Some(ty.into()));
     module.set_property(kernel, "arg_attrs", marks);
@@ -176,10 +178,7 @@ impl Globals {
 
 fn pass(builder: &mut Builder, launch: OpId, sources: &[Source], symbols: &FxHashMap<String, OpId>) -> Step {
     let (old, mut numbers) = (builder.module().op(launch).group(OPERANDS).to_vec(), FxHashMap::default());
-    let flattened = |builder: &mut Builder, value| match builder.type_of(value) {
-        ty @ Type::MemRef(_) if ty != flat(ty.element()) => Layout::read(builder, value).flatten(builder),
-        _ => value,
-    };
+
     let operand = |source: &Source| match source {
         Source::Operand(position) => flattened(builder, old[*position]),
         Source::Number(position, place) => {

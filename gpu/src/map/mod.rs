@@ -20,7 +20,7 @@ mod turned;
 
 use egret_dialects::internals::Mixed::Static;
 use egret_dialects::internals::{Structured, decompose};
-use egret_ir::{Builder, Diagnostic, Module, Op, OpId, Order, Step, Type, ValueId};
+use egret_ir::{Builder, Diagnostic, Module, Op, OpId, Order, Step, Type, Uses, ValueId};
 use egret_kernels::internals::{Splats, is_on_host, is_parallel};
 use rustc_hash::FxHashSet;
 
@@ -87,6 +87,7 @@ pub fn run(module: &mut Module, limits: &Limits) -> Result<Vec<Diagnostic>, Diag
     remarks.extend(sequential_loops(module));
     if module.walk(module.root()).any(|op| is_launch(op) || op.name() == "gpu.func") {
         stages::run(module, "canonicalize,cse")?;
+        remove_idle_buffers(module)?;
     } else {
         let message = "nothing runs on the device: no `linalg` op, parallel loop or launch is left for it";
         remarks.push(Diagnostic::new(message));
@@ -113,6 +114,19 @@ fn spell_out(module: &mut Module) -> Result<(), Diagnostic> {
         "memref.copy" => Ok(copy_as_linalg(builder, op)),
         _ => decompose(builder, op),
     };
+    module.rewrite(module.root(), Order::OuterFirst, step).map(drop)
+}
+
+/// Those that fusion has left with nothing but a `memref.dealloc`.
+fn remove_idle_buffers(module: &mut Module) -> Result<(), Diagnostic> {
+    let (uses, mut idle) = (Uses::new(module, module.root()), FxHashSet::default());
+    for allocation in host_ops(module).filter(|op| op.name() == "memref.alloc") {
+        let users = uses.of(allocation.results()[0]).iter().map(|it| it.0);
+        if users.clone().all(|user| module.op(user).name() == "memref.dealloc") {
+            idle.extend(users.chain([allocation.id()]));
+        }
+    }
+    let step = |_: &mut Builder, op| Ok(if idle.contains(&op) { Step::ERASE } else { Step::Keep });
     module.rewrite(module.root(), Order::OuterFirst, step).map(drop)
 }
 

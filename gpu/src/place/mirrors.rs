@@ -6,7 +6,7 @@ use egret_kernels::internals::flat;
 
 use super::accesses::Need;
 use crate::classes::{callee, parameters, returns};
-use crate::layout::{Layout, address};
+use crate::layout::{address, flattened};
 
 pub struct Mirrors {
     /// No symbol of the module starts with it.
@@ -39,10 +39,7 @@ impl Mirrors {
     /// Makes the table cover a memref with strides. A new one has no elements worth copying.
     pub fn note(&self, builder: &mut Builder, memref: ValueId, is_new: bool) {
         if let Some(name) = self.name(builder, memref, "note") {
-            let operands = [
-                Layout::read(builder, memref).flatten(builder),
-                builder.constant(Attribute::boolean(is_new)),
-            ];
+            let operands = [flattened(builder, memref), builder.constant(Attribute::boolean(is_new))];
             call(builder, &name, &operands, Vec::new());
         }
     }
