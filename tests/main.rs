@@ -12,6 +12,7 @@ mod explain;
 mod extract;
 mod floats;
 mod frontends;
+mod gpu;
 mod kernels;
 mod ladder;
 mod lanes;

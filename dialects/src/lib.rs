@@ -48,6 +48,7 @@ pub use to_llvm::{lower_to_llvm, lower_to_loops};
 /// For Egret's own crates; no promise.
 #[doc(hidden)]
 pub mod internals {
+    pub use crate::affine::Applied;
     pub use crate::build::{Build, Mixed};
     pub use crate::linalg::{Structured, decompose};
     pub use crate::math::expand_math;

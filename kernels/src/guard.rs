@@ -2,7 +2,7 @@
 
 use egret_dialects::internals::Mixed::{Dynamic, Static};
 use egret_dialects::internals::{Build, Mixed};
-use egret_ir::{Attribute, Builder, DYNAMIC, Definition, Module, OpParts, Type, ValueId};
+use egret_ir::{Attribute, Builder, DYNAMIC, Definition, Module, Op, OpParts, Type, ValueId};
 
 use crate::index::Arithmetic;
 use crate::nest::flat;
@@ -116,7 +116,7 @@ impl Guard {
         for (place, output) in layouts[..outputs].iter().enumerate() {
             self.require_distinct_elements(builder, output)?;
             for other in &layouts[place + 1..] {
-                if !are_apart(builder.module(), output.memref, other.memref) {
+                if !are_apart(builder.module(), output.memref, other.memref, |_| false) {
                     let ([start, end], [other_start, other_end]) =
                         (output.bounds(builder), other.bounds(builder));
                     let [last, other_last] = [end, other_end].map(|end| builder.difference(end, Static(1)));
@@ -148,8 +148,9 @@ impl Guard {
     }
 }
 
-/// Whether one lies in an allocation that the other cannot point into.
-fn are_apart(module: &Module, a: ValueId, b: ValueId) -> bool {
+/// Whether one lies in an allocation that the other cannot point into. `allocates` may know of more ops whose
+/// result is a new buffer.
+pub fn are_apart(module: &Module, a: ValueId, b: ValueId, allocates: impl Fn(Op) -> bool) -> bool {
     let root = |mut value: ValueId| loop {
         value = module.resolved(value);
         let is_view = |name: &str| name.strip_prefix("memref.").is_some_and(|name| VIEWS.contains(&name));
@@ -160,7 +161,10 @@ fn are_apart(module: &Module, a: ValueId, b: ValueId) -> bool {
     };
     let is_made_by =
         |value, names: &[&str]| module.defining_op(value).is_some_and(|op| names.contains(&op.name()));
-    let is_new = |value| is_made_by(value, &["memref.alloc", "memref.alloca"]);
+    let is_new = |value| {
+        is_made_by(value, &["memref.alloc", "memref.alloca"])
+            || module.defining_op(value).is_some_and(&allocates)
+    };
     let is_older = |value| match module.definition(value) {
         Definition::Argument(block, _) => {
             let owner = module.owner(module.region_of(block)).map(|op| module.op(op));
