@@ -25,5 +25,8 @@ mod cli;
 
 pub use cli::main;
 pub use {
-    egret_clif as clif, egret_codegen as codegen, egret_devices as devices, egret_dialects as dialects, egret_egraph as egraph, egret_extract as extract, egret_frontends as frontends, egret_gpu as gpu, egret_ir as ir, egret_kernels as kernels, egret_passes as passes, egret_rules as rules, egret_spirv as spirv, egret_tensors as tensors, egret_terms as terms, egret_verify as verify,
+    egret_clif as clif, egret_codegen as codegen, egret_devices as devices, egret_dialects as dialects,
+    egret_egraph as egraph, egret_extract as extract, egret_frontends as frontends, egret_gpu as gpu,
+    egret_ir as ir, egret_kernels as kernels, egret_passes as passes, egret_rules as rules,
+    egret_spirv as spirv, egret_tensors as tensors, egret_terms as terms, egret_verify as verify,
 };

@@ -117,3 +117,15 @@ pub fn device_code(
     })?;
     Ok(DeviceCode { bytes, entries })
 }
+
+/// What [`emit`](crate::emit) writes as PTX, but for `chip`.
+pub fn ptx_for_chip(module: &inkwell::module::Module, chip: &str) -> Result<Vec<u8>, Diagnostic> {
+    let machine = Machine::new(DeviceFormat::Ptx, Some(chip))?;
+    backend::with_copy(module, move |_, module| {
+        crate::target::retarget(&module, machine.triple)?;
+        let written = machine.create()?.write_to_memory_buffer(&module, FileType::Assembly);
+        let refused =
+            |error| Diagnostic::new(format!("LLVM cannot write this for `{}`: {error}", machine.chip));
+        Ok(written.map_err(refused)?.as_slice().to_vec())
+    })
+}

@@ -12,7 +12,7 @@ mod runtime;
 mod target;
 mod translate;
 
-pub use device::{DeviceCode, DeviceFormat, device_code};
+pub use device::{DeviceCode, DeviceFormat, device_code, ptx_for_chip};
 pub use emit::{Format, emit, prepare, run_llvm_pipeline};
 pub use inkwell::context::Context;
 pub use inkwell::module::Module;

@@ -45,7 +45,9 @@ pub fn devices(args: &DevicesArgs) -> Outcome<ExitCode> {
     ];
     for api in [Api::Vulkan, Api::Cuda] {
         match api.devices() {
-            Ok(devices) => rows.extend(devices.iter().zip(0..).map(|(it, number)| (format!("{api}:{number}"), it.to_string()))),
+            Ok(devices) => rows.extend(
+                devices.iter().zip(0..).map(|(it, number)| (format!("{api}:{number}"), it.to_string())),
+            ),
             Err(error) => rows.push((api.to_string(), format!("({error})"))),
         }
     }

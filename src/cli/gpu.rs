@@ -6,7 +6,7 @@ use clap::Args;
 use egret_codegen::{DeviceCode, DeviceFormat};
 use egret_devices::{Api, Choice, Code, Description, Device, Host, Ptx, Slot, Spirv};
 use egret_gpu::Limits;
-use egret_ir::{Module, Op};
+use egret_ir::{Diagnostic, Module, Op};
 
 use super::args::SaturationArgs;
 use super::failure::{Failure, Outcome};
@@ -30,16 +30,18 @@ impl GpuTarget {
     const AMDGPU: Self = Self { limits: Limits::AMDGPU, cost_model: "amdgpu" };
     const VULKAN: Self = Self { limits: Limits::VULKAN, cost_model: "nvptx" };
 
-    /// Makes kernels of a bufferized module, and saturates them if there are options for that.
-    fn lower(&self, module: &mut Module, saturation: Option<&SaturationArgs>) -> Outcome<()> {
+    /// Makes kernels of a bufferized module, and saturates them if there are options for that. Gives a remark for
+    /// each thing that stays on the host.
+    fn lower(&self, module: &mut Module, saturation: Option<&SaturationArgs>) -> Outcome<Vec<Diagnostic>> {
         let setup = saturation.map(|args| optimise::load_for_kernels(args, self.cost_model)).transpose()?;
         let optimiser = setup.as_ref().zip(saturation).map(|(setup, args)| Optimiser::new(setup, args));
         let engine = optimiser.transpose()?.map(|optimiser| optimiser.engine());
-        for remark in egret_gpu::lower(module, &self.limits, engine.as_ref())? {
-            eprintln!("{}", remark.to_string().replacen("error", "note", 1));
-        }
-        Ok(())
+        Ok(egret_gpu::lower(module, &self.limits, engine.as_ref())?)
     }
+}
+
+fn tell(remarks: &[Diagnostic]) {
+    remarks.iter().for_each(|remark| eprintln!("{}", egret_gpu::describe_remark(remark)));
 }
 
 fn has_kernels(module: &Module) -> bool {
@@ -49,12 +51,15 @@ fn has_kernels(module: &Module) -> bool {
 /// Says how to run an op that the CPU has no code for.
 pub fn refuse_on_cpu(module: &Module) -> Outcome<()> {
     let Some(op) = module.walk(module.root()).find(|op| op.name().starts_with("gpu.")) else { return Ok(()) };
-    let advice = "run it with `--device vulkan`, `cuda` or `interpreter`, or give `--emit ptx`, `spirv` or `amdgcn`";
+    let advice =
+        "run it with `--device vulkan`, `cuda` or `interpreter`, or give `--emit ptx`, `spirv` or `amdgcn`";
     Err(op.error(format!("`{}` has no code for the CPU; {advice}", op.name())).into())
 }
 
 pub fn only_mlir() -> Failure {
-    Failure::bad_input("kernels for a GPU are made of MLIR and the languages above it, and not of LLVM IR or CLIF")
+    Failure::bad_input(
+        "kernels for a GPU are made of MLIR and the languages above it, and not of LLVM IR or CLIF",
+    )
 }
 
 /// What `compile` writes for a GPU.
@@ -68,10 +73,13 @@ pub enum GpuForm {
 
 pub fn check_options(form: Option<GpuForm>, triple: Option<&str>, chip: Option<&str>) -> Outcome<()> {
     match (form, triple, chip) {
-        (None | Some(GpuForm::Spirv), _, Some(_)) => Err(Failure::bad_input("`--chip` is for `--emit ptx` and `amdgcn`")),
+        (None | Some(GpuForm::Spirv), _, Some(_)) => {
+            Err(Failure::bad_input("`--chip` is for `--emit ptx` and `amdgcn`"))
+        }
         (Some(GpuForm::Ptx), Some(triple), _) if !triple.starts_with("nvptx") => {
             Err(Failure::bad_input(format!("PTX cannot be written for `{triple}`")))
         }
+        (_, Some(_), Some(_)) => Err(Failure::bad_input("`--triple` does not go with `--chip`")),
         (None | Some(GpuForm::Ptx), ..) | (_, None, _) => Ok(()),
         _ => Err(Failure::bad_input("`--triple` does not go with `--emit amdgcn` or `spirv`")),
     }
@@ -91,9 +99,12 @@ impl GpuForm {
             Self::AmdgcnObject => (GpuTarget::AMDGPU, Some(DeviceFormat::AmdgcnObject)),
             Self::Spirv => (GpuTarget::VULKAN, None),
         };
-        target.lower(module, saturation)?;
+        let remarks = target.lower(module, saturation)?;
+        if self == Self::Ptx && !has_kernels(module) {
+            return Ok(None);
+        }
+        tell(&remarks);
         let code = match (has_kernels(module), format) {
-            (false, _) if self == Self::Ptx => return Ok(None),
             (false, _) => {
                 let sources = "they come from `linalg`, parallel loops and the `gpu` dialect";
                 return Err(Failure::bad_input(format!("the program has no kernel to write; {sources}")));
@@ -133,7 +144,8 @@ impl<'a> Gpu<'a> {
             Some(_) => device.recorded(),
             None => device,
         };
-        let mut target = if choice.api == Api::Cuda || record.is_some() { GpuTarget::NVPTX } else { GpuTarget::VULKAN };
+        let mut target =
+            if choice.api == Api::Cuda || record.is_some() { GpuTarget::NVPTX } else { GpuTarget::VULKAN };
         let (own, limits) = (device.description(), &mut target.limits);
         limits.threads = own.limits.threads.min(own.limits.block[0]);
         (limits.workgroup_bytes, limits.grid) = (own.limits.workgroup_bytes, own.limits.grid[0]);
@@ -143,10 +155,7 @@ impl<'a> Gpu<'a> {
 
     /// Compiles the kernels, and leaves the host's functions in the module.
     pub fn take_kernels(&self, module: &mut Module, saturation: Option<&SaturationArgs>) -> Outcome<Host> {
-        self.target.lower(module, saturation)?;
-        if !has_kernels(module) {
-            eprintln!("note: the program has no kernel, so the CPU does all its computing");
-        }
+        tell(&self.target.lower(module, saturation)?);
         let (device, mut all_ptx) = (self.device.description(), None);
         let capability = self.record.map(|_| OLDEST_CURRENT_CHIP).or(device.capability);
         Host::lower(module, |kernel| {
@@ -169,11 +178,18 @@ impl<'a> Gpu<'a> {
 /// `all` keeps the code of all kernels, which are compiled together.
 fn ptx(kernel: Op, capability: u32, all: &mut Option<DeviceCode>) -> Outcome<Ptx> {
     let Some(chip) = CHIPS.iter().rfind(|&&chip| chip <= capability) else {
-        return Err(Failure::bad_input(format!("the device is an sm_{capability}, and Egret needs sm_{}", CHIPS[0])));
+        return Err(Failure::bad_input(format!(
+            "the device is an sm_{capability}, and Egret needs sm_{}",
+            CHIPS[0]
+        )));
     };
     let code = match all {
         Some(code) => code,
-        None => all.insert(egret_codegen::device_code(kernel.module(), DeviceFormat::Ptx, Some(&format!("sm_{chip}")))?),
+        None => all.insert(egret_codegen::device_code(
+            kernel.module(),
+            DeviceFormat::Ptx,
+            Some(&format!("sm_{chip}")),
+        )?),
     };
     let names = kernel.parent().and_then(Op::symbol_name).zip(kernel.symbol_name());
     let entry = names.and_then(|(module, name)| code.entry(module, name));

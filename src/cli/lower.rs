@@ -129,7 +129,12 @@ impl EffortArgs {
 
     /// Saturates the program as it is written, and again if its tensors, `linalg` or `affine` became loops.
     /// Kernels get their bodies last, for their own ops were saturated in `linalg`.
-    fn saturate(&self, program: &mut Program, kernels: Option<egret_kernels::Options>, offload: Offload) -> Outcome<()> {
+    fn saturate(
+        &self,
+        program: &mut Program,
+        kernels: Option<egret_kernels::Options>,
+        offload: Offload,
+    ) -> Outcome<()> {
         let setup = (!self.no_saturate).then(|| optimise::load_to_lower(&self.saturation)).transpose()?;
         let optimiser = setup.as_ref().map(|setup| Optimiser::new(setup, &self.saturation)).transpose()?;
         let optimise = |program: &mut Program| optimiser.iter().try_for_each(|it| it.run(program).map(drop));
@@ -201,12 +206,26 @@ pub fn compile(args: &CompileArgs) -> Outcome<ExitCode> {
     program.prepare(format, triple)?;
     let mut offload = gpu.map(|form| {
         let code = &mut code;
-        move |module: &mut Module| form.take_kernels(module, args.effort.saturation(), chip).map(|it| *code = it)
+        move |module: &mut Module| {
+            form.take_kernels(module, args.effort.saturation(), chip).map(|it| *code = it)
+        }
     });
-    let module = args.effort.lower(context, program, (format, triple), &[], offload.as_mut().map(|it| it as Offload))?;
+    let module = args.effort.lower(
+        context,
+        program,
+        (format, triple),
+        &[],
+        offload.as_mut().map(|it| it as Offload),
+    )?;
     let bytes = match (code, gpu) {
+        (Some(_), _) if triple.is_some_and(|triple| !triple.starts_with("nvptx64")) => {
+            return Err(Failure::bad_input("kernels are written for `nvptx64` only"));
+        }
         (Some(code), _) => code,
-        (None, None | Some(GpuForm::Ptx)) => egret_codegen::emit(module, format, triple)?,
+        (None, None | Some(GpuForm::Ptx)) => match chip {
+            Some(chip) => egret_codegen::ptx_for_chip(module, chip)?,
+            None => egret_codegen::emit(module, format, triple)?,
+        },
         (None, Some(_)) => return Err(gpu::only_mlir()),
     };
     files::write(output, &bytes)?;
@@ -236,12 +255,16 @@ pub fn run(args: &RunArgs) -> Outcome<ExitCode> {
     };
     let call = |module| Ok(egret_codegen::run_lowered(module, entry, &args.arguments, &types)?);
     let results = match args.device {
-        DeviceName::Interpreter => super::interpret::run(program, &args.effort.saturation, entry, &args.arguments)?,
+        DeviceName::Interpreter => {
+            super::interpret::run(program, &args.effort.saturation, entry, &args.arguments)?
+        }
         DeviceName::Cpu => call(lower(program, None)?)?,
         DeviceName::Gpu(_) if matches!(program, Program::Llvm(_)) => return Err(gpu::only_mlir()),
         DeviceName::Gpu(choice) => {
             let (gpu, mut host) = (Gpu::open(choice, &args.recording)?, None);
-            let mut offload = |module: &mut Module| gpu.take_kernels(module, args.effort.saturation()).map(|it| host = Some(it));
+            let mut offload = |module: &mut Module| {
+                gpu.take_kernels(module, args.effort.saturation()).map(|it| host = Some(it))
+            };
             let module = lower(program, Some(&mut offload))?;
             gpu.serve(host.ok_or_else(gpu::only_mlir)?, || call(module))?
         }

@@ -6,9 +6,12 @@ use crate::common::Scratch;
 #[test]
 fn the_driver_is_called_in_order_and_its_failures_are_named() {
     let scratch = Scratch::new();
-    let build = |source, more: &[&str]| scratch.run("cc", &[&["-shared", "-fPIC", &program(source)], more].concat());
+    let build =
+        |source, more: &[&str]| scratch.run("cc", &[&["-shared", "-fPIC", &program(source)], more].concat());
     let run = |line: &str| egret(&scratch, &format!("LD_LIBRARY_PATH=. {line}"));
-    let scale = |failure: &str, device| run(&format!("MOCK={failure} run @scale.mlir 2 3 --no-saturate --device {device}"));
+    let scale = |failure: &str, device| {
+        run(&format!("MOCK={failure} run @scale.mlir 2 3 --no-saturate --device {device}"))
+    };
 
     scratch.write("libcuda.so.1", "");
     scale("", "cuda").ended(2, &["no CUDA driver"]);
@@ -25,8 +28,10 @@ fn the_driver_is_called_in_order_and_its_failures_are_named() {
 
     scale("", "cuda:2").ended(2, &["there is no device `cuda:2`; the last is `cuda:1`"]);
     scale("no-device", "cuda").ended(2, &["no CUDA device"]);
-    scale("out-of-memory", "cuda").ended(2, &["too little memory on Mock A: a buffer needs 24 bytes", "scale.mlir:27"]);
-    scale("bad-ptx", "cuda").ended(2, &["PTX of `scale`", "CUDA_ERROR_INVALID_PTX", "line 7: no such instruction"]);
+    scale("out-of-memory", "cuda")
+        .ended(2, &["too little memory on Mock A: a buffer needs 24 bytes", "scale.mlir:27"]);
+    scale("bad-ptx", "cuda")
+        .ended(2, &["PTX of `scale`", "CUDA_ERROR_INVALID_PTX", "line 7: no such instruction"]);
     scale("fault", "cuda").ended(2, &["`scale` or a kernel before it failed", "CUDA_ERROR_ILLEGAL_ADDRESS"]);
 
     // What is recorded with Vulkan runs with CUDA.
@@ -40,7 +45,10 @@ fn the_driver_is_called_in_order_and_its_failures_are_named() {
         scratch.write(file, "");
     }
     let report = run("devices --replay .").stdout;
-    assert!(report.contains("1 of 1 checks passed") && report.contains("not compared: cuBLAS is absent"), "{report}");
+    assert!(
+        report.contains("1 of 1 checks passed") && report.contains("not compared: cuBLAS is absent"),
+        "{report}"
+    );
     build("mock_cublas.c", &["-o", "libcublas.so.12", "-L.", "-l:libcuda.so.1"]).succeeded();
     let report = run("devices --replay .").stdout;
     assert!(report.contains("ok      matmul: 4 square") && report.contains("the target of 50%"), "{report}");

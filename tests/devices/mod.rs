@@ -23,7 +23,8 @@ fn egret(scratch: &Scratch, line: &str) -> Ran {
 fn software() -> &'static str {
     static NAME: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| {
         let list = Scratch::new().egret("devices").succeeded();
-        let line = list.lines().find(|line| line.contains(": software, ")).expect("scripts/setup installs it");
+        let line =
+            list.lines().find(|line| line.contains(": software, ")).expect("scripts/setup installs it");
         line.split(' ').next().unwrap().to_owned()
     });
     &NAME

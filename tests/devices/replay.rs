@@ -18,7 +18,11 @@ fn recordings_are_repeated_and_wrong_results_are_found() {
     }
     let replay = || egret(&scratch, &format!("devices --replay . {device}"));
     let report = replay().succeeded();
-    for part in ["ok      scale: 1 launches, 6 values, 0 of", "ok      chain: 1024 floats", "ok      matmul: 8 square"] {
+    for part in [
+        "ok      scale: 1 launches, 6 values, 0 of",
+        "ok      chain: 1024 floats",
+        "ok      matmul: 8 square",
+    ] {
         assert!(report.contains(part), "{report}");
     }
 

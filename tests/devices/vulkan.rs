@@ -48,7 +48,8 @@ fn what_the_device_cannot_do_is_named() {
     }
     egret(&scratch, "run @scale.mlir 1 1 --device vulkan:99").ended(2, &["there is no device `vulkan:99`"]);
     let nowhere = "VK_DRIVER_FILES=none.json VK_ICD_FILENAMES=none.json";
-    egret(&scratch, &format!("{nowhere} run @scale.mlir 1 1 --device vulkan")).ended(2, &["no Vulkan driver"]);
+    egret(&scratch, &format!("{nowhere} run @scale.mlir 1 1 --device vulkan"))
+        .ended(2, &["no Vulkan driver"]);
     scratch.write("libvulkan.so.1", "");
     egret(&scratch, "LD_LIBRARY_PATH=. run @scale.mlir 1 1 --device vulkan").ended(2, &["libvulkan1"]);
 }
