@@ -38,5 +38,5 @@ pub fn register(registry: &mut Registry) {
 }
 
 pub fn passes() -> Vec<Pass> {
-    outline::passes().into_iter().chain(parallel::passes()).chain([reduce::pass()]).collect()
+    outline::passes().into_iter().chain(parallel::passes()).chain(reduce::passes()).collect()
 }

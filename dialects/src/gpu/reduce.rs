@@ -12,9 +12,26 @@ use crate::build::Build;
 use crate::support::BOOL;
 use crate::to_llvm::types::I32;
 
-pub fn pass() -> Pass {
-    let summary = "Lowers `gpu.all_reduce` to a tree in workgroup memory.";
-    Pass::new("gpu-lower-all-reduce", Scope::Any, summary, |module, _| lower_all_reduce(module))
+/// The ops that [`by_shuffles`] takes.
+pub const OF_SUBGROUPS: [&str; 3] = ["gpu.subgroup_reduce", "gpu.subgroup_broadcast", "gpu.rotate"];
+
+pub fn passes() -> [Pass; 2] {
+    let on_blocks = "Lowers `gpu.all_reduce` to a tree in workgroup memory.";
+    let on_subgroups = "Lowers the reductions, broadcasts and rotations of a subgroup to `gpu.shuffle`.";
+    [
+        Pass::new("gpu-lower-all-reduce", Scope::Any, on_blocks, |module, _| lower_all_reduce(module)),
+        Pass::new("gpu-lower-subgroup-ops", Scope::Any, on_subgroups, |module, context| {
+            let size = context.text("subgroup-size").parse().expect("each choice is a number");
+            let lowered = module.rewrite(module.root(), Order::OuterFirst, |builder, op| match OF_SUBGROUPS
+                .contains(&builder.module().op(op).name())
+            {
+                true => by_shuffles(builder, op, size).map(Step::Replace),
+                false => Ok(Step::Keep),
+            });
+            lowered.map(drop)
+        })
+        .choice("subgroup-size", &["32", "4", "8", "16", "64", "128"], "the threads of a subgroup"),
+    ]
 }
 
 pub fn kernel_around(op: Op<'_>) -> Option<Op<'_>> {

@@ -4,7 +4,7 @@ use egret_ir::{Builder, Diagnostic, Module, OpId, OpParts, Order, Step, Type, Va
 
 use super::Vendor;
 use crate::build::Build;
-use crate::gpu::reduce::{by_shuffles, kernel_around, rank_and_count};
+use crate::gpu::reduce::{OF_SUBGROUPS, by_shuffles, kernel_around, rank_and_count};
 use crate::gpu::subgroup::SHUFFLE;
 use crate::gpu::{axis, id, known_block_size};
 use crate::to_llvm::runtime::{Options, Runtime};
@@ -28,9 +28,7 @@ pub fn lower(code: &mut Module, vendor: &dyn Vendor) -> Result<(), Diagnostic> {
             }
             "gpu.printf" => vendor.print(builder, op, &runtime).map(|()| Vec::new())?,
             "gpu.shuffle" => shuffle(builder, op, vendor)?,
-            "gpu.subgroup_reduce" | "gpu.subgroup_broadcast" | "gpu.rotate" => {
-                by_shuffles(builder, op, size)?
-            }
+            name if OF_SUBGROUPS.contains(&name) => by_shuffles(builder, op, size)?,
             "gpu.subgroup_size" => vec![builder.index(size)],
             "gpu.lane_id" => {
                 let lane = vendor.lane(builder);
