@@ -193,6 +193,38 @@ fn the_vendors_tools_accept_the_kernels() {
     }
 }
 
+/// LLVM's back ends may ask for a library where a GPU has no instruction.
+#[test]
+fn no_op_on_numbers_needs_a_library() {
+    let on_floats = "math.absf %x, math.ceil %x, math.floor %x, math.trunc %x, math.roundeven %x, math.sqrt %x, \
+        math.copysign %x; %y, math.fma %x; %y; %y, math.clampf %x to [%y; %y], arith.divf %x; %y, \
+        arith.maximumf %x; %y, arith.minnumf %x; %y, math.rsqrt %x";
+    let on_integers = "math.absi %x, math.ctlz %x, math.cttz %x, math.ctpop %x, math.ipowi %x; %y, \
+        arith.remsi %x; %y, arith.floordivsi %x; %y, arith.ceildivui %x; %y";
+    let mut kernels = String::new();
+    for ty in ["f16", "bf16", "f32", "f64", "i8", "i64"] {
+        let (ops, atomic) = if ty.contains('f') { (on_floats, "maximumf") } else { (on_integers, "muli") };
+        let step = |(at, op): (usize, &str)| {
+            let op = op.replace(';', ",");
+            format!("%r{at} = {op} : {ty} affine.store %r{at}, %m[{at}] : memref<16x{ty}>\n")
+        };
+        let body: String = ops.split(", ").enumerate().map(step).collect();
+        kernels += &format!(
+            "gpu.func @on_{ty}(%m: memref<16x{ty}>, %x: {ty}, %y: {ty}, %i: index) kernel {{
+               {body} %old = memref.atomic_rmw {atomic} %x, %m[%i] : ({ty}, memref<16x{ty}>) -> {ty}
+               gpu.return
+             }}"
+        );
+    }
+    let (scratch, module) = (Scratch::new(), read(&format!("gpu.module @m {{ {kernels} }}")));
+    scratch.write("all.ptx", device_code(&module, DeviceFormat::Ptx, None).unwrap().bytes);
+    scratch.run("ptxas", &["-O0", "-arch=sm_90", "all.ptx"]).succeeded();
+    scratch.write("all.s", device_code(&module, DeviceFormat::Amdgcn, None).unwrap().bytes);
+    let assembly = ["-triple=amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-filetype=obj", "all.s", "-o", "all.o"];
+    scratch.run("llvm-mc-22", &assembly).succeeded();
+    scratch.run("ld.lld-22", &["-shared", "--no-undefined", "all.o", "-o", "all.hsaco"]).succeeded();
+}
+
 #[test]
 fn printing_is_the_drivers_on_any_chip() {
     let text = r#"gpu.module @m { gpu.func @k(%x: f32, %y: i8) kernel {
@@ -237,5 +269,11 @@ fn what_a_gpu_cannot_do_is_refused() {
     let refusal =
         |text: &str, chip| device_code(&read(text), DeviceFormat::Ptx, chip).unwrap_err().to_string();
     assert!(refusal(&kernel(""), Some("gfx90a")).contains("there is no chip `gfx90a`"));
+    let declared = |rest| kernel("").replace(") kernel {", &format!(") {rest} {{"));
+    assert!(
+        refusal(&declared("workgroup(%tile: memref<12289xf32, 3>) kernel"), None).contains("49156 bytes")
+    );
+    let too_wide = declared("kernel attributes {known_block_size = array<i32: 64, 32, 1>}");
+    assert!(refusal(&too_wide, None).contains("1 to 1024 threads"));
     assert!(refusal("", None).contains("no kernel"));
 }

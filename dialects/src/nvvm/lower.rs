@@ -29,6 +29,10 @@ impl Vendor for Nvidia {
         WARP
     }
 
+    fn workgroup_bytes(&self) -> u64 {
+        48 << 10
+    }
+
     fn position(&self, builder: &mut Builder, name: &str, axis: &str) -> Option<ValueId> {
         let (_, register) = REGISTERS.into_iter().find(|it| it.0 == name)?;
         Some(builder.value(&format!("{READ}.{register}.{axis}"), OpParts::new([], [I32])))

@@ -44,6 +44,10 @@ impl Vendor for Amd {
         self.wavefront
     }
 
+    fn workgroup_bytes(&self) -> u64 {
+        64 << 10
+    }
+
     fn position(&self, builder: &mut Builder, name: &str, axis: &str) -> Option<ValueId> {
         let (_, register) = REGISTERS.into_iter().find(|it| it.0 == name)?;
         Some(builder.value(&format!("rocdl.{register}.{axis}"), OpParts::new([], [I32])))

@@ -79,10 +79,11 @@ fn header(op: Op, signature: &Signature) -> OpParts {
             1 => vec![own.clone()],
             several => vec![Attribute::dictionary(Vec::new()); several],
         };
-        parts.set(
-            "arg_attrs",
-            Attribute::array(signature.parameters.iter().zip(all).flat_map(spread).collect()),
-        );
+        let all: Vec<_> = signature.parameters.iter().zip(all).flat_map(spread).collect();
+        parts.properties.retain(|entry| &*entry.0 != "arg_attrs");
+        if all.iter().any(|own| own.as_dictionary().is_some_and(|entries| !entries.is_empty())) {
+            parts.set("arg_attrs", Attribute::array(all));
+        }
     }
     parts
 }

@@ -10,7 +10,7 @@ use super::Vendor;
 use crate::build::Mixed;
 use crate::func::annotations;
 use crate::gpu::function::{KERNEL, ON_ATTRIBUTIONS, WORKGROUP_COUNT};
-use crate::gpu::{FUNC, Kernel, known_block_size, space_of};
+use crate::gpu::{FUNC, Kernel, MAX_THREADS, known_block_size, space_of};
 use crate::to_llvm::code::Code;
 use crate::to_llvm::descriptor::{View, element_type, pointer_into};
 use crate::to_llvm::runtime::linkage;
@@ -83,6 +83,7 @@ pub fn lower(code: &mut Module, vendor: &dyn Vendor, has_bare_pointers: bool) ->
             }
             FUNC => {
                 let is_bare = has_bare_pointers && op.attribute(KERNEL).is_some();
+                check_limits(op, vendor)?;
                 place_buffers(builder, id, &mut globals)?;
                 if is_bare {
                     pass_pointers(builder, id, &uses)?;
@@ -93,6 +94,32 @@ pub fn lower(code: &mut Module, vendor: &dyn Vendor, has_bare_pointers: bool) ->
         }))
     });
     lowered.map(drop)
+}
+
+/// The vendors' tools would refuse these without naming a place.
+fn check_limits(function: Op, vendor: &dyn Vendor) -> Result<(), Diagnostic> {
+    let fits = |sizes: &[i64; 3]| {
+        sizes.iter().all(|&it| it > 0) && sizes.iter().copied().fold(1, i64::saturating_mul) <= MAX_THREADS
+    };
+    if let Some(sizes) = known_block_size(function).filter(|sizes| !fits(sizes)) {
+        return Err(
+            function.error(format!("a block has 1 to {MAX_THREADS} threads, so it cannot be {sizes:?}"))
+        );
+    }
+    let buffers = function.module().types_of(Kernel::of(function).workgroup);
+    let (bytes, limit) = (buffers.map(least_bytes).fold(0, u64::saturating_add), vendor.workgroup_bytes());
+    match bytes <= limit {
+        true => Ok(()),
+        false => Err(function
+            .error(format!("this needs {bytes} bytes of workgroup memory, past the limit of {limit}"))),
+    }
+}
+
+fn least_bytes(ty: &Type) -> u64 {
+    match ty.shaped() {
+        Some(shaped) => shaped.count().unwrap_or(0).saturating_mul(least_bytes(&shaped.element)),
+        None => ty.width().unwrap_or(0).div_ceil(8).into(),
+    }
 }
 
 fn header(op: Op, vendor: &dyn Vendor) -> OpParts {

@@ -26,6 +26,8 @@ pub trait Vendor {
     fn dialect(&self) -> &'static str;
     /// The number of threads of a subgroup.
     fn subgroup_size(&self) -> i64;
+    /// The most bytes of workgroup memory that a kernel may declare.
+    fn workgroup_bytes(&self) -> u64;
     /// What the op `gpu.NAME`, such as `thread_id`, gives along an axis, if there is such a thing.
     fn position(&self, builder: &mut Builder, name: &str, axis: &str) -> Option<ValueId>;
     /// The thread's position in its subgroup.
