@@ -32,7 +32,8 @@ fn has_flags(op: Op, wanted: &[&str]) -> bool {
 impl Licence {
     pub fn of(op: Op) -> Self {
         Self {
-            contracts: has_flags(op, &["contract"]),
+            // SPIR-V has one decoration against both.
+            contracts: has_flags(op, &["contract", "reassoc"]),
             ignores_nans: has_flags(op, &["nnan"]),
             ignores_zero_signs: has_flags(op, &["nsz"]),
         }

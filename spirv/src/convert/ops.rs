@@ -1,5 +1,6 @@
 //! Finds the code for each op, and converts types.
 
+use egret_dialects::internals::gpu;
 use egret_ir::{
     Attribute, AttributeKind, Diagnostic, FloatFormat, Op, OpParts, Signedness, Traits, Type, ValueId,
 };
@@ -73,7 +74,9 @@ impl Converter<'_, '_> {
 
     pub fn op(&mut self, op: Op) -> Converted {
         let lanes = match op.name() {
-            "memref.alloca" if op.operands().is_empty() => return self.allocate(op.results()[0], op, false),
+            "memref.alloca" => {
+                return self.allocate(op.results()[0], op, gpu::space_of(op.result_type(0)) == Some("workgroup"));
+            }
             "scf.if" => self.conditional(op)?,
             "scf.for" => self.counted_loop(op)?,
             "scf.while" => self.general_loop(op)?,
@@ -114,7 +117,7 @@ impl Converter<'_, '_> {
 
     /// An axis of `input`, or without one of the size of the block.
     fn id(&mut self, op: Op, input: Option<BuiltIn>) -> Converted<Vec<ValueId>> {
-        let axis = egret_dialects::internals::gpu::axis(op);
+        let axis = gpu::axis(op);
         let word = match (input, self.kernel.block, &self.globals.block_sizes) {
             (Some(input), ..) => self.input(input, axis),
             (None, Some(sizes), _) => self.code.constant(&I32, sizes[axis].into()),
