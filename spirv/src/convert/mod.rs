@@ -16,6 +16,7 @@ mod vectors;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
+use egret_dialects::internals::{expand_math, gpu};
 use egret_ir::{Attribute, Builder, Diagnostic, Module, Op, OpId, OpParts, Registry, Type, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{BuiltIn, Capability, ExecutionMode, StorageClass};
@@ -167,8 +168,10 @@ fn convert(
     target: &mut Module,
     globals: &mut Globals,
 ) -> Converted<(OpId, Kernel, Vec<Attribute>)> {
-    let copy = kernel.module().fork(&[kernel.id()]);
+    let mut copy = kernel.module().fork(&[kernel.id()]);
+    gpu::lower_all_reduce(&mut copy)?;
     let source = copy.ops(copy.body())[0];
+    expand_math(&mut copy, source, &|op| floats::approximation(op).is_none())?;
     let code = Code::new(target);
     let mut converter = Converter {
         code: &code,

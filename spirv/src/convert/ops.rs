@@ -75,7 +75,11 @@ impl Converter<'_, '_> {
     pub fn op(&mut self, op: Op) -> Converted {
         let lanes = match op.name() {
             "memref.alloca" => {
-                return self.allocate(op.results()[0], op, gpu::space_of(op.result_type(0)) == Some("workgroup"));
+                return self.allocate(
+                    op.results()[0],
+                    op,
+                    gpu::space_of(op.result_type(0)) == Some("workgroup"),
+                );
             }
             "scf.if" => self.conditional(op)?,
             "scf.for" => self.counted_loop(op)?,
