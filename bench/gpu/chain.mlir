@@ -1,5 +1,5 @@
-// max(a b + c, 0) / 2 - a, which is to become one kernel. The inputs are left unwritten: egret-gpu-check puts in
-// its own, in this order, and knows the formula.
+// max(a b + c, 0) / 2 - a, which is to become one kernel. egret-gpu-check knows the formula, and puts in its
+// own inputs where these are uploaded: one store each is enough for that.
 !floats = tensor<67108864xf32>
 !buffer = memref<67108864xf32>
 
@@ -7,6 +7,11 @@ func.func @main() -> f32 {
   %a_buffer = memref.alloc() : !buffer
   %b_buffer = memref.alloc() : !buffer
   %c_buffer = memref.alloc() : !buffer
+  %c0 = arith.constant 0 : index
+  %one = arith.constant 1.0 : f32
+  memref.store %one, %a_buffer[%c0] : !buffer
+  memref.store %one, %b_buffer[%c0] : !buffer
+  memref.store %one, %c_buffer[%c0] : !buffer
   %a = bufferization.to_tensor %a_buffer restrict : !buffer to !floats
   %b = bufferization.to_tensor %b_buffer restrict : !buffer to !floats
   %c = bufferization.to_tensor %c_buffer restrict : !buffer to !floats

@@ -10,7 +10,7 @@ fn the_driver_is_called_in_order_and_its_failures_are_named() {
         |source, more: &[&str]| scratch.run("cc", &[&["-shared", "-fPIC", &program(source)], more].concat());
     let run = |line: &str| egret(&scratch, &format!("LD_LIBRARY_PATH=. {line}"));
     let scale = |failure: &str, device| {
-        run(&format!("MOCK={failure} run @scale.mlir 2 3 --no-saturate --device {device}"))
+        run(&format!("MOCK={failure} run @scale.mlir 2 3 2.5 -3 --no-saturate --device {device}"))
     };
 
     scratch.write("libcuda.so.1", "");
@@ -29,7 +29,7 @@ fn the_driver_is_called_in_order_and_its_failures_are_named() {
     scale("", "cuda:2").ended(2, &["there is no device `cuda:2`; the last is `cuda:1`"]);
     scale("no-device", "cuda").ended(2, &["no CUDA device"]);
     scale("out-of-memory", "cuda")
-        .ended(2, &["too little memory on Mock A: a buffer needs 24 bytes", "scale.mlir:27"]);
+        .ended(2, &["too little memory on Mock A: a buffer needs 24 bytes", "scale.mlir:24"]);
     scale("bad-ptx", "cuda")
         .ended(2, &["PTX of `scale`", "CUDA_ERROR_INVALID_PTX", "line 7: no such instruction"]);
     scale("fault", "cuda").ended(2, &["`scale` or a kernel before it failed", "CUDA_ERROR_ILLEGAL_ADDRESS"]);
@@ -39,7 +39,7 @@ fn the_driver_is_called_in_order_and_its_failures_are_named() {
         std::fs::create_dir(scratch.path(folder)).unwrap();
     }
     let record = |line: &str| run(&format!("run --no-saturate --device {} {line}", software())).succeeded();
-    record("@scale.mlir 2 3 --record checks/scale.recording");
+    record("@scale.mlir 2 3 2.5 -3 --record checks/scale.recording");
     record("@product.mlir --rehearse --record benchmarks/matmul-large.recording");
     for file in ["libcublas.so.13", "libcublas.so.12", "libcublas.so.11", "libcublas.so"] {
         scratch.write(file, "");

@@ -30,7 +30,7 @@ fn software() -> &'static str {
     &NAME
 }
 
-const SCALED: &str = "( 99.5, 102, 104.5, 107, 109.5, 112 )\n";
+const SCALED: &str = "[99.5, 102.0, 104.5, 107.0, 109.5, 112.0]\n";
 
 #[test]
 fn options_that_do_not_go_together_are_refused() {
@@ -40,7 +40,7 @@ fn options_that_do_not_go_together_are_refused() {
         ("run f.mlir --device metal", "expected cpu, interpreter, vulkan, cuda"),
         ("run f.mlir --device cuda:x", "such as cuda:1"),
         ("run f.ll --device vulkan", "not of LLVM IR"),
-        ("run @scale.mlir 1 1", "has no code for the CPU"),
+        ("run @scale.mlir 1 1 2.5 -3", "has no code for the CPU"),
         ("compile f.mlir --chip sm_80", "`--chip` is for"),
         ("compile f.mlir --emit spirv --triple aarch64", "`--triple` does not go"),
         ("compile f.mlir --emit spirv", "no kernel to write"),

@@ -10,7 +10,7 @@ fn recordings_are_repeated_and_wrong_results_are_found() {
         std::fs::create_dir(scratch.path(folder)).unwrap();
     }
     let record = |line: &str| egret(&scratch, &format!("run --device {device} {line}")).succeeded();
-    record("@scale.mlir 2 3 --record checks/scale.recording");
+    record("@scale.mlir 2 3 2.5 -3 --record checks/scale.recording");
     for (name, large, small) in [("chain", "67108864", "1024"), ("matmul", "4096", "8")] {
         let text = std::fs::read_to_string(project_file(&format!("bench/gpu/{name}.mlir"))).unwrap();
         scratch.write("in.mlir", text.replace(large, small));
@@ -32,6 +32,11 @@ fn recordings_are_repeated_and_wrong_results_are_found() {
     scratch.write("checks/near.recording", [cut, &112.001f32.to_le_bytes()].concat());
     scratch.write("checks/far.recording", [cut, &113f32.to_le_bytes()].concat());
     scratch.write("checks/cut.recording", cut).write("checks/other.recording", "egret recording 0\n");
+    let feature = recording.windows(11).position(|it| it == b"shaderInt64").unwrap();
+    scratch.write(
+        "checks/wide.recording",
+        [&recording[..feature], b"shaderInt99", &recording[feature + 11..]].concat(),
+    );
     let ran = replay();
     assert_eq!(ran.status, Some(1));
     for part in [
@@ -39,7 +44,8 @@ fn recordings_are_repeated_and_wrong_results_are_found() {
         "FAILED  far: after 1 launches, element 5 is 112, and not 113",
         "FAILED  cut: the recording lacks some of its data",
         "FAILED  other: this is no recording, or one of another version",
-        "2 of 5 checks passed",
+        "FAILED  wide: `scale` needs 64-bit integers",
+        "2 of 6 checks passed",
     ] {
         assert!(ran.stdout.contains(part), "{}", ran.stdout);
     }

@@ -16,12 +16,10 @@ module attributes {gpu.container_module} {
 
   memref.global "private" constant @numbers : memref<6xf32> = dense<[1.0, 2.0, 3.0, 4.0, 5.0, 6.0]>
 
-  func.func @main(%blocks: index, %threads: index) -> memref<6xf32> {
+  func.func @main(%blocks: index, %threads: index, %factor: f32, %shift: i8) -> memref<6xf32> {
     %c1 = arith.constant 1 : index
     %c6 = arith.constant 6 : index
     %hundred = arith.constant 100.0 : f32
-    %factor = arith.constant 2.5 : f32
-    %shift = arith.constant -3 : i8
     %numbers = memref.get_global @numbers : memref<6xf32>
     %from = gpu.alloc (%c6) : memref<?xf32>
     %to = gpu.alloc (%c6) : memref<?xf32>

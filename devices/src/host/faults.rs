@@ -1,8 +1,10 @@
-//! Reports the host's touching a buffer of the device, which the processor sees as a fault.
+//! Reports the faults that come of using a device wrongly, such as the host's touching one of its buffers.
 
 use std::ffi::{c_int, c_void};
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicPtr, Ordering};
+
+use egret_ir::Diagnostic;
 
 use super::{SESSION, stop};
 
@@ -12,12 +14,12 @@ static PREVIOUS: AtomicPtr<libc::sigaction> = AtomicPtr::new(null_mut());
 extern "C" fn on_fault(signal: c_int, details: &libc::siginfo_t, _: *mut c_void) {
     // SAFETY: a fault has an address.
     let address = unsafe { details.si_addr() }.addr() as u64;
-    // The fault is in the program's own code, so this thread is in the middle of no call that reporting needs.
-    if let Ok(session) = SESSION.try_lock()
-        && let Some(error) = session.as_ref().and_then(|session| session.explain_fault(address))
-    {
-        stop(&error);
-    }
+    let explained = match SESSION.try_lock() {
+        Ok(session) => session.as_ref().and_then(|session| session.explain_fault(address)),
+        // The runtime is at work, and a software driver runs kernels in this process.
+        Err(_) => Some(Diagnostic::new("a `gpu` op or a kernel has touched memory that is not its own")),
+    };
+    explained.iter().for_each(|error| stop(error));
     // SAFETY: it is what `sigaction` gave us. The instruction runs again, and faults into that handler.
     unsafe { libc::sigaction(signal, PREVIOUS.load(Ordering::SeqCst), null_mut()) };
 }

@@ -109,10 +109,11 @@ impl Host {
             device.load(kernel).map_err(|error| place.error(error))?;
         }
         *session() = Some(Session::new(device, self.sites, first_kernel));
-        let result = faults::watching(run);
-        let mut device = session().take().expect("the session was set above").into_device();
-        device.wait().map_err(whole)?;
-        Ok((result, device))
+        faults::watching(|| {
+            let (result, mut session) = (run(), session());
+            let mut device = session.take().expect("the session was set above").into_device();
+            device.wait().map(|()| (result, device)).map_err(whole)
+        })
     }
 }
 

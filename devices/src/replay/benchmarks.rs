@@ -129,7 +129,7 @@ fn matmul(device: &mut Device, recording: &Recording) -> Result<String> {
     let Some(size) = u16::try_from(n).ok().filter(|_| n * n == run.elements()) else {
         refuse!("the recording's matrices are not square");
     };
-    // At 4096, the factors of TF32 would be off by more than ten times as much.
+    // Tight enough to tell factors that were rounded to TF32.
     let tolerance = 5e-4;
     let product = |at: usize, input: &dyn Fn(usize, usize) -> f64| {
         (0..n).map(|k| input(0, at / n * n + k) * input(1, k * n + at % n)).sum::<f64>()
