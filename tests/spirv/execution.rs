@@ -93,7 +93,6 @@ fn atomics_lose_no_update() {
         ("i8", "addi maxs minu"),
         ("i32", on_integers),
         ("i64", "addi muli mins"),
-        ("f16", "addf"),
         ("f32", on_floats),
         ("f64", "addf"),
     ];

@@ -75,7 +75,7 @@ module attributes {gpu.container_module} {
       %before = memref.atomic_rmw addi %zeros, %longs[%i] : (i64, memref<?xi64>) -> i64
       %real = memref.generic_atomic_rmw %reals[%i] : memref<?xf64> {
       ^bb0(%current: f64):
-        %new = math.tanh %current : f64
+        %new = math.round %current : f64
         memref.atomic_yield %new : f64
       }
       gpu.return

@@ -36,17 +36,11 @@ fn kind(op: Op) -> Option<(&'static str, Option<Core>)> {
 
 impl Code<'_> {
     fn atomic(&self, code: Core, operands: &[ValueId], class: StorageClass, semantics: &[&str]) -> ValueId {
-        let (scope, memory) = match class {
-            StorageClass::Workgroup => ("Workgroup", "AcquireRelease|WorkgroupMemory"),
-            _ => ("Device", "AcquireRelease|UniformMemory"),
-        };
+        let scope = if class == StorageClass::Workgroup { "Workgroup" } else { "Device" };
         let mut parts = OpParts::new(operands.iter().copied(), [self.type_of(operands[1])]);
         parts.set("memory_scope", keyword("scope", scope));
-        // An exchange that fails writes nothing, so it cannot release.
-        semantics
-            .iter()
-            .zip([memory, "None"])
-            .for_each(|(name, it)| parts.set(name, keyword("memory_semantics", it)));
+        // With any ordering, Mesa's software driver lets threads pass the next barrier early.
+        semantics.iter().for_each(|name| parts.set(name, keyword("memory_semantics", "None")));
         self.value(&format!("spirv.{code:?}"), parts)
     }
 

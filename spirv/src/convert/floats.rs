@@ -138,6 +138,21 @@ impl Code<'_> {
         })
     }
 
+    pub fn convert_float(&self, mut value: ValueId, ty: Type) -> ValueId {
+        let convert = |value, ty| self.keep_exact(self.typed(Core::FConvert, &[value], ty));
+        // Drivers go from 64 to 16 bits through 32, and round twice. Rounding to odd first makes that harmless.
+        if (self.width(value), ty.width()) == (64, Some(16)) {
+            let single = convert(value, Type::Float(FloatFormat::F32));
+            let sizes = [convert(single, self.type_of(value)), value].map(|it| self.call(Gl::FAbs, &[it]));
+            let (bits, overshot) = (self.bits(single), self.test(Core::FOrdGreaterThan, &sizes));
+            let truncated = self.alike(Core::ISub, &[bits, self.unsigned(overshot)]);
+            let is_inexact = self.test(Core::FOrdNotEqual, &sizes);
+            let odd = self.alike(Core::BitwiseOr, &[truncated, self.unsigned(is_inexact)]);
+            value = self.cast(Core::Bitcast, odd, self.type_of(single));
+        }
+        convert(value, ty)
+    }
+
     fn copy_sign(&self, magnitude: ValueId, sign: ValueId) -> ValueId {
         let top = 1 << (self.width(sign) - 1);
         let part = |float, mask: i64| {

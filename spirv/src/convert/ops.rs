@@ -187,7 +187,7 @@ impl Converter<'_, '_> {
             "truncf" if number("roundingmode") != 0 => {
                 return Err(op.error("SPIR-V for Vulkan narrows floats only to the nearest"));
             }
-            "extf" | "truncf" => code.keep_exact(code.typed(Core::FConvert, &[x], ty)),
+            "extf" | "truncf" => code.convert_float(x, ty),
             "sitofp" => code.typed(Core::ConvertSToF, &[code.signed(x, from)], ty),
             "uitofp" => code.typed(Core::ConvertUToF, &[code.unsigned(x)], ty),
             "fptosi" => rounded(Core::ConvertFToS),
