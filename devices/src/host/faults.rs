@@ -19,7 +19,9 @@ extern "C" fn on_fault(signal: c_int, details: &libc::siginfo_t, _: *mut c_void)
         // The runtime is at work, and a software driver runs kernels in this process.
         Err(_) => Some(Diagnostic::new("a `gpu` op or a kernel has touched memory that is not its own")),
     };
-    explained.iter().for_each(|error| stop(error));
+    if let Some(error) = explained {
+        stop(&error);
+    }
     // SAFETY: it is what `sigaction` gave us. The instruction runs again, and faults into that handler.
     unsafe { libc::sigaction(signal, PREVIOUS.load(Ordering::SeqCst), null_mut()) };
 }

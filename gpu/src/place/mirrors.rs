@@ -1,7 +1,9 @@
 //! Calls the functions of `mirrors.mlir`, and adds them to the module for each type of element.
 
 use egret_dialects::internals::Build;
-use egret_ir::{Attribute, Builder, Diagnostic, Module, Op, OpId, OpParts, Source, Type, ValueId};
+use egret_ir::{
+    Attribute, Builder, Diagnostic, Location, Module, Op, OpId, OpParts, Order, Source, Step, Type, ValueId,
+};
 use egret_kernels::internals::flat;
 
 use super::accesses::Need;
@@ -78,7 +80,8 @@ impl Mirrors {
             let text =
                 include_str!("mirrors.mlir").replace("@mirrors.", &format!("@{}{element}.", self.prefix));
             let source = Source::new("mirrors.mlir", &text.replace("xf32", &format!("x{element}")));
-            let helpers = Module::parse(&source, module.registry())?;
+            let mut helpers = Module::parse(&source, module.registry())?;
+            forget_places(&mut helpers)?;
             for &op in helpers.ops(helpers.body()) {
                 let copy = module.import(&helpers, op);
                 module.append_op(module.body(), copy);
@@ -113,4 +116,18 @@ impl Mirrors {
         });
         builder.op("func.func", parts)
     }
+}
+
+/// The helpers' places would be read as places in the user's file, when one of their ops fails at run time.
+fn forget_places(helpers: &mut Module) -> Result<bool, Diagnostic> {
+    helpers.rewrite(helpers.root(), Order::InnerFirst, |builder, op| {
+        let op = builder.module().op(op);
+        if op.location().offset().is_none() {
+            return Ok(Step::Keep);
+        }
+        let (name, parts) = (op.name().to_owned(), op.parts().at(Location::default()));
+        let copy = builder.module_mut().create_op(&name, parts);
+        builder.append(copy);
+        Ok(Step::Replace(builder.module().op(copy).results().to_vec()))
+    })
 }
