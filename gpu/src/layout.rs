@@ -147,6 +147,30 @@ impl Layout {
         builder.either(before, after)
     }
 
+    /// Whether both are matrices that take different columns of the same rows, or of others as long.
+    pub fn lies_beside(&self, builder: &mut Builder, other: &Self) -> Truth {
+        let [own, others] = [self, other].map(|it| builder.type_of(it.memref));
+        let ([pitch, _], [other_pitch, _]) = (&self.strides[..], &other.strides[..]) else { return FALSE };
+        if own.element() != others.element() || is_row_major(&own) || is_row_major(&others) {
+            return FALSE;
+        }
+        let [base, other_base] = [self, other].map(|it| Dynamic(address(builder, it.memref)));
+        let mut tests = vec![builder.equal(base, other_base), builder.equal(*pitch, *other_pitch)];
+        let divisor = builder.greatest(*pitch, Static(1));
+        let [[first, last], [other_first, other_last]] = [self, other].map(|it| {
+            let (first, reach) = (builder.remainder(it.offset, divisor), it.reach(builder, 1));
+            let last = builder.sum(first, reach);
+            tests.extend([
+                builder.less(Static(-1), reach),
+                builder.less(Static(-1), it.offset),
+                builder.less(last, *pitch),
+            ]);
+            [first, last]
+        });
+        let (is_left, is_right) = (builder.less(last, other_first), builder.less(other_last, first));
+        tests.into_iter().fold(builder.either(is_left, is_right), |all, test| builder.both(all, test))
+    }
+
     /// Whether equal indices name the same element in both, which have one rank and one type of element.
     pub fn coincides_with(&self, builder: &mut Builder, other: &Self) -> Truth {
         let [[first], [other_first]] = [self, other].map(|it| it.addresses(builder, [it.offset]));

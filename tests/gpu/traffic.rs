@@ -117,7 +117,7 @@ pub fn program(seed: u64) -> String {
            %x = memref.load %a[%c7] : {VIEW}\nmemref.store %x, %b[%c0] : {VIEW}\nreturn\n}}
          func.func {visibility} @doubled(%a: {VIEW}) -> {ROW} {{\n{constants}\n%new = memref.alloc(%c8) : {ROW}
            linalg.add ins(%a, %a : {VIEW}, {VIEW}) outs(%new : {ROW})\nreturn %new : {ROW}\n}}
-         func.func @main() -> {ROW} {{\n{constants}
+         func.func @main() {{\n{constants}
            %one = arith.constant 1 : i32\n%global = memref.get_global @global : memref<16xi32>
            %three = memref.load %global[%c0] : memref<16xi32>
            %yes = arith.cmpi sgt, %three, %one : i32\n%no = arith.cmpi slt, %three, %one : i32
@@ -134,7 +134,9 @@ pub fn program(seed: u64) -> String {
     (0..2).for_each(|_| writer.block(0));
     writer.line(format!(
         "linalg.add ins(%b0, %b1 : {ROW}, {ROW}) outs(%b0 : {ROW})
-         linalg.sub ins(%b0, %b2 : {ROW}, {ROW}) outs(%b0 : {ROW})\nreturn %b0 : {ROW}\n}}"
+         linalg.sub ins(%b0, %b2 : {ROW}, {ROW}) outs(%b0 : {ROW})
+         scf.for %i = %c0 to %c16 step %c1 {{\n%x = memref.load %b0[%i] : {ROW}\nvector.print %x : i32\n}}
+         memref.dealloc %b0 : {ROW}\nreturn\n}}"
     ));
     writer.text
 }

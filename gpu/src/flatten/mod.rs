@@ -154,10 +154,11 @@ impl Globals {
         Self { symbols: module.symbols(), moved: FxHashMap::default() }
     }
 
-    /// Outlining copies the host's globals, so one that equals the host's is that.
+    /// Outlining copies the host's constants, so one that equals the host's is that.
     fn on_host(&mut self, module: &mut Module, kernel: OpId, name: &str) -> String {
         let own = views::global(module.op(kernel), name).expect("the kernel is valid");
-        if self.symbols.get(name).is_some_and(|&host| module.op(host).properties() == own.properties()) {
+        let is_copy = |&host: &OpId| module.op(host).properties() == own.properties();
+        if own.property("constant").is_some() && self.symbols.get(name).is_some_and(is_copy) {
             return name.into();
         }
         let own = own.id();

@@ -28,7 +28,9 @@ pub fn is_absent(builder: &mut Builder, nest: &Nest, classes: &Classes) -> Truth
             let is_apart = if is_same { FALSE } else { output.layout.lies_apart_from(builder, other) };
             let coincides =
                 if is_alike && is_in_place { output.layout.coincides_with(builder, other) } else { FALSE };
-            let is_safe = builder.either(is_apart, coincides);
+            let is_beside = if is_same { FALSE } else { output.layout.lies_beside(builder, other) };
+            let is_safe =
+                [is_beside, coincides].into_iter().fold(is_apart, |any, it| builder.either(any, it));
             all = builder.both(all, is_safe);
         }
     }
