@@ -12,7 +12,7 @@ mod runtime;
 mod target;
 mod translate;
 
-pub use device::{DeviceCode, DeviceFormat, device_code};
+pub use device::{DeviceCode, DeviceFormat, device_code, ptx_for_chip};
 pub use emit::{Format, emit, prepare, run_llvm_pipeline};
 pub use inkwell::context::Context;
 pub use inkwell::module::Module;
@@ -20,4 +20,5 @@ pub use jit::{Returned, load_library, run, run_lowered};
 pub use model::models;
 pub use patch::{Function, Report, functions, optimise};
 pub use read::{is_bitcode, read};
+pub use runtime::bind_function;
 pub use translate::{dialect_models, export, import, lower};
