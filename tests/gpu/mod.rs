@@ -33,6 +33,7 @@ fn check(name: &str, options: &str) {
     let scratch = Scratch::new();
     scratch.write(name, std::fs::read(project_file(&format!("tests/gpu/programs/{name}"))).unwrap());
     let egret = |line: &str| scratch.egret(format!("{line} {name} {options}").trim_end());
+    let reference = if name == "launch.mlir" { "--device interpreter" } else { "--no-kernels" };
     let ran = egret("run --device vulkan");
     assert!(
         !ran.stderr.contains("` stays on the host") && !ran.stderr.contains("nothing runs"),
@@ -41,7 +42,7 @@ fn check(name: &str, options: &str) {
     );
     assert_close(
         &ran.succeeded(),
-        &scratch.egret(&format!("run {name} --no-saturate --no-kernels")).succeeded(),
+        &scratch.egret(&format!("run {name} --no-saturate {reference}")).succeeded(),
     );
 
     egret("compile --emit ptx -o out.ptx").succeeded();
@@ -75,8 +76,13 @@ fn products_and_convolutions() {
 }
 
 #[test]
-fn launches_and_parallel_loops() {
+fn a_hand_written_launch() {
     check("launch.mlir", "");
+}
+
+#[test]
+fn parallel_loops() {
+    check("loops.mlir", "");
 }
 
 #[test]

@@ -34,7 +34,7 @@ fn the_large_product_has_vectors_and_registers_for_its_sums() {
     scratch.write("in.mlir", project_text("bench/kernels/matmul-1024.mlir").replace("1024", "4096"));
     let ptx = scratch.egret("compile in.mlir --emit ptx").succeeded();
     let counts =
-        ["fma.rn.f32", "ld.shared.v4", "bar.sync", "ld.shared.b32", ".local"].map(|word| count(&ptx, word));
+        ["fma.rn.f32", "ld.shared.v4", "bar.sync", "ld.shared.b", ".local"].map(|word| count(&ptx, word));
     assert_eq!(counts, [512, 32, 2, 0, 0]);
 }
 

@@ -1,4 +1,4 @@
-// A hand-written launch with workgroup memory, a view, a global and a call; and parallel loops.
+// A hand-written launch with workgroup memory, a view, a global and a call.
 
 memref.global "private" constant @weights : memref<2x2xi32> = dense<[[1, 2], [3, 4]]>
 
@@ -43,57 +43,15 @@ func.func private @reverse(%m: index, %n: index) {
   return
 }
 
-func.func private @loops(%m: index, %n: index) {
-  %a_seed = arith.constant 161 : index
-  %a_size = arith.muli %m, %n : index
-  %a_all = call @data_i32(%a_size, %a_seed) : (index, index) -> memref<?xi32>
-  %a = memref.expand_shape %a_all [[0, 1]] output_shape [%m, %n] : memref<?xi32> into memref<?x?xi32>
-  %c0 = arith.constant 0 : index
-  %c1 = arith.constant 1 : index
-  %c2 = arith.constant 2 : index
-  %start = arith.constant 17 : i32
-  scf.forall (%i, %j) = (0, 1) to (%m, %n) step (1, 2) {
-    %x = memref.load %a[%i, %j] : memref<?x?xi32>
-    %y = func.call @weigh(%x, %i) : (i32, index) -> i32
-    memref.store %y, %a[%i, %j] : memref<?x?xi32>
-  }
-  affine.for %i = 0 to %m {
-    affine.for %j = 0 to %n {
-      %x = affine.load %a[%i, %j] : memref<?x?xi32>
-      %y = arith.addi %x, %start : i32
-      affine.store %y, %a[%i, %j] : memref<?x?xi32>
-    }
-  }
-  %sum = scf.parallel (%i, %j) = (%c0, %c0) to (%m, %n) step (%c2, %c1) init (%start) -> i32 {
-    %x = memref.load %a[%i, %j] : memref<?x?xi32>
-    scf.reduce(%x : i32) {
-    ^bb0(%left: i32, %right: i32):
-      %both = arith.addi %left, %right : i32
-      scf.reduce.return %both : i32
-    }
-  }
-  vector.print %sum : i32
-  call @hash_i32(%a_all) : (memref<?xi32>) -> ()
-  return
-}
-
 func.func @main() {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %c3 = arith.constant 3 : index
   %c5 = arith.constant 5 : index
-  %c7 = arith.constant 7 : index
-  %c9 = arith.constant 9 : index
   %c37 = arith.constant 37 : index
-  %c203 = arith.constant 203 : index
-  %c301 = arith.constant 301 : index
   call @reverse(%c0, %c3) : (index, index) -> ()
   call @reverse(%c1, %c1) : (index, index) -> ()
   call @reverse(%c5, %c37) : (index, index) -> ()
-  call @loops(%c0, %c3) : (index, index) -> ()
-  call @loops(%c1, %c1) : (index, index) -> ()
-  call @loops(%c7, %c9) : (index, index) -> ()
-  call @loops(%c301, %c203) : (index, index) -> ()
   return
 }
 

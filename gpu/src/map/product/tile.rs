@@ -81,11 +81,7 @@ impl<'a> Tiling<'a> {
         let panels = [0, 1].map(|side| {
             Panel::new(builder, self, thread, side, [origins[product.factors[side].buffer], corner[side], to])
         });
-        let own = [
-            builder.quotient(thread.id, Static(THREADS_PER_ROW)),
-            builder.remainder(thread.id, Static(THREADS_PER_ROW)),
-        ];
-        let own = own.map(|it| builder.product(it, Static(LANES)));
+        let own = position(builder, thread.id).map(|it| builder.product(it, Static(LANES)));
         for panel in &panels {
             let fetched = panel.fetch(builder, from);
             panel.keep(builder, &fetched, from, Static(0));
@@ -196,6 +192,14 @@ impl<'a> Tiling<'a> {
             Vec::new()
         });
     }
+}
+
+/// The row and the column of a thread. A warp is four rows of eight, in which neighbours share a row or a column, so
+/// that workgroup memory serves them with one read.
+fn position(builder: &mut Builder, id: Mixed) -> [Mixed; 2] {
+    let digits = builder.digits(id, &[4, 2, 2, 8, 2].map(Static));
+    let pair = builder.stepped(digits[4], digits[2], Static(2));
+    [builder.stepped(pair, digits[0], Static(4)), builder.stepped(digits[3], digits[1], Static(8))]
 }
 
 fn multiply_add(builder: &mut Builder, a: ValueId, b: ValueId, sum: ValueId) -> ValueId {
