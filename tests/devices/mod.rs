@@ -46,7 +46,7 @@ fn options_that_do_not_go_together_are_refused() {
         ("compile f.mlir --emit spirv", "no kernel to write"),
         ("compile @scale.mlir --emit ptx --chip gfx90a", "gfx90a"),
     ] {
-        egret(&scratch, line).ended(2, &[words]);
+        egret(&scratch, &format!("{line} --no-saturate")).ended(2, &[words]);
     }
 }
 
@@ -61,7 +61,7 @@ fn the_form_and_the_chip_are_those_asked_for() {
         ("@scale.mlir --emit amdgcn", "a.o", b"\x7fELF"),
         ("@scale.mlir --emit amdgcn --chip gfx1100", "a.s", b"amdhsa--gfx1100"),
     ] {
-        egret(&scratch, &format!("compile {line} -o {file}")).succeeded();
+        egret(&scratch, &format!("compile {line} --no-saturate -o {file}")).succeeded();
         assert!(scratch.read(file).windows(part.len()).any(|it| it == part), "{line}");
     }
 }

@@ -10,7 +10,7 @@ fn recordings_are_repeated_and_wrong_results_are_found() {
         std::fs::create_dir(scratch.path(folder)).unwrap();
     }
     let record = |line: &str| egret(&scratch, &format!("run --device {device} {line}")).succeeded();
-    record("@scale.mlir 2 3 2.5 -3 --record checks/scale.recording");
+    record("@scale.mlir 2 3 2.5 -3 --no-saturate --record checks/scale.recording");
     for (name, large, small) in [("chain", "67108864", "1024"), ("matmul", "4096", "8")] {
         let text = std::fs::read_to_string(project_file(&format!("bench/gpu/{name}.mlir"))).unwrap();
         scratch.write("in.mlir", text.replace(large, small));
