@@ -134,11 +134,14 @@ impl EffortArgs {
         program: &mut Program,
         kernels: Option<egret_kernels::Options>,
         offload: Offload,
+        keeps_tensors: bool,
     ) -> Outcome<()> {
         let setup = (!self.no_saturate).then(|| optimise::load_to_lower(&self.saturation)).transpose()?;
         let optimiser = setup.as_ref().map(|setup| Optimiser::new(setup, &self.saturation)).transpose()?;
         let optimise = |program: &mut Program| optimiser.iter().try_for_each(|it| it.run(program).map(drop));
-        optimise(program)?;
+        if !keeps_tensors {
+            optimise(program)?;
+        }
         super::dialects::lower(program, &self.saturation)?;
         let Program::Mlir(module) = program else { return Ok(()) };
         let had_tensors = egret_dialects::internals::lower_to_buffers(module)?;
@@ -171,8 +174,17 @@ impl EffortArgs {
         if let (Program::Mlir(module), Some(options)) = (&mut program, &kernels) {
             super::kernels::aim_lattices(module, options.cpu);
         }
+        // A Toy program has only literals, so saturating its tensors would leave a GPU nothing to do.
+        let is_toy =
+            |module: &egret_ir::Module| module.walk(module.root()).any(|op| op.name().starts_with("toy."));
+        let keeps_tensors = offload.is_some() && matches!(&program, Program::Mlir(module) if is_toy(module));
         super::dialects::lower_front_ends(&mut program, simplifies)?;
-        self.saturate(&mut program, kernels, offload.unwrap_or(&mut |module| gpu::refuse_on_cpu(module)))?;
+        self.saturate(
+            &mut program,
+            kernels,
+            offload.unwrap_or(&mut |module| gpu::refuse_on_cpu(module)),
+            keeps_tensors,
+        )?;
         let module = program.into_llvm(context)?;
         if self.level > 0 {
             egret_codegen::prepare(module, format, triple)?;

@@ -29,10 +29,10 @@ fn assert_close(found: &str, expected: &str) {
 }
 
 /// Runs a program of `programs/` on Vulkan, and gives its kernels to each vendor's tool.
-fn check(name: &str, options: &str) {
+fn check(name: &str) {
     let scratch = Scratch::new();
     scratch.write(name, std::fs::read(project_file(&format!("tests/gpu/programs/{name}"))).unwrap());
-    let egret = |line: &str| scratch.egret(format!("{line} {name} {options}").trim_end());
+    let egret = |line: &str| scratch.egret(&format!("{line} {name}"));
     let reference = if name == "launch.mlir" { "--device interpreter" } else { "--no-kernels" };
     let ran = egret("run --device vulkan");
     assert!(
@@ -62,38 +62,37 @@ fn check(name: &str, options: &str) {
 
 #[test]
 fn chains_broadcasts_and_transposes() {
-    check("elementwise.mlir", "");
+    check("elementwise.mlir");
 }
 
 #[test]
 fn reductions_and_softmax() {
-    check("reductions.mlir", "");
+    check("reductions.mlir");
 }
 
 #[test]
 fn products_and_convolutions() {
-    check("products.mlir", "");
+    check("products.mlir");
 }
 
 #[test]
 fn a_hand_written_launch() {
-    check("launch.mlir", "");
+    check("launch.mlir");
 }
 
 #[test]
 fn parallel_loops() {
-    check("loops.mlir", "");
+    check("loops.mlir");
 }
 
 #[test]
 fn buffers_between_host_and_device() {
-    check("placement.mlir", "");
+    check("placement.mlir");
 }
 
-/// Saturation would fold a program of literals.
 #[test]
 fn a_toy_program() {
-    check("weigh.toy", "--no-saturate");
+    check("weigh.toy");
 }
 
 #[test]

@@ -86,6 +86,7 @@ impl Walk<'_> {
                     && is_row_major(ty)
                     && ty.shaped().and_then(|it| it.count()).is_some_and(|it| it <= MAX_PRIVATE)
             }
+            ("memref", "alloca_scope" | "alloca_scope.return") => !has_memref_result,
             ("memref", "dealloc") => {
                 module.defining_op(op.operands()[0]).is_some_and(|it| it.block() == op.block())
             }

@@ -39,7 +39,8 @@ func.func private @batch() {
   return
 }
 
-func.func private @convolution(%n: index, %h: index, %w: index, %c: index, %f: index) {
+func.func private @convolution(%n: index, %h: index, %w: index, %c: index) {
+  %f = arith.constant 20 : index
   %c1 = arith.constant 1 : index
   %c2 = arith.constant 2 : index
   %c3 = arith.constant 3 : index
@@ -57,15 +58,15 @@ func.func private @convolution(%n: index, %h: index, %w: index, %c: index, %f: i
   %filter_size1 = arith.muli %filter_size0, %c : index
   %filter_size = arith.muli %filter_size1, %f : index
   %filter_all = call @data_f32(%filter_size, %filter_seed) : (index, index) -> memref<?xf32>
-  %filter = memref.expand_shape %filter_all [[0, 1, 2, 3]] output_shape [%c3, %c2, %c, %f] : memref<?xf32> into memref<?x?x?x?xf32>
+  %filter = memref.expand_shape %filter_all [[0, 1, 2, 3]] output_shape [3, 2, %c, 20] : memref<?xf32> into memref<3x2x?x20xf32>
   %result_seed = arith.constant 147 : index
   %result_size0 = arith.muli %n, %h : index
   %result_size1 = arith.muli %result_size0, %w : index
   %result_size = arith.muli %result_size1, %f : index
   %result_all = call @data_f32(%result_size, %result_seed) : (index, index) -> memref<?xf32>
-  %result = memref.expand_shape %result_all [[0, 1, 2, 3]] output_shape [%n, %h, %w, %f] : memref<?xf32> into memref<?x?x?x?xf32>
+  %result = memref.expand_shape %result_all [[0, 1, 2, 3]] output_shape [%n, %h, %w, 20] : memref<?xf32> into memref<?x?x?x20xf32>
   linalg.conv_2d_nhwc_hwcf {strides = dense<[2, 1]> : tensor<2xi64>, dilations = dense<[1, 2]> : tensor<2xi64>}
-      ins(%image, %filter : memref<?x?x?x?xf32>, memref<?x?x?x?xf32>) outs(%result : memref<?x?x?x?xf32>)
+      ins(%image, %filter : memref<?x?x?x?xf32>, memref<3x2x?x20xf32>) outs(%result : memref<?x?x?x20xf32>)
   call @hash_f32(%result_all) : (memref<?xf32>) -> ()
   memref.dealloc %image_all : memref<?xf32>
   memref.dealloc %filter_all : memref<?xf32>
@@ -98,10 +99,10 @@ func.func @main() {
   call @matmul(%c68, %c72, %c36) : (index, index, index) -> ()
   call @matmul(%c5, %c4, %c8200) : (index, index, index) -> ()
   call @batch() : () -> ()
-  call @convolution(%c0, %c1, %c1, %c1, %c1) : (index, index, index, index, index) -> ()
-  call @convolution(%c1, %c1, %c1, %c1, %c1) : (index, index, index, index, index) -> ()
-  call @convolution(%c2, %c5, %c7, %c3, %c5) : (index, index, index, index, index) -> ()
-  call @convolution(%c1, %c9, %c11, %c8, %c68) : (index, index, index, index, index) -> ()
+  call @convolution(%c0, %c1, %c1, %c1) : (index, index, index, index) -> ()
+  call @convolution(%c1, %c1, %c1, %c1) : (index, index, index, index) -> ()
+  call @convolution(%c2, %c5, %c7, %c3) : (index, index, index, index) -> ()
+  call @convolution(%c1, %c9, %c11, %c8) : (index, index, index, index) -> ()
   return
 }
 
