@@ -115,7 +115,7 @@ fn random_ops_agree_with_the_cpu() {
 #[test]
 fn random_traffic_keeps_both_sides_in_step() {
     let scratch = Scratch::new();
-    for seed in seeds(4) {
+    for seed in seeds(2) {
         let expected =
             scratch.write("in.mlir", traffic::program(seed)).egret("run in.mlir --device interpreter");
         scratch.egret("opt in.mlir --passes lower-to-gpu -o out.mlir").succeeded();

@@ -55,6 +55,12 @@ func.func @main() {
   call @shift(%view, %c0, %c2, %c2) : (memref<?xi32>, index, index, index) -> ()
   %third = memref.load %global[%c2] : memref<4xi32>
   vector.print %third : i32
+  // Two blocks of columns interleave, and one is read backwards.
+  %left = memref.reinterpret_cast %b to offset: [0], sizes: [5, 3], strides: [8, 1] : memref<?xi32> to memref<5x3xi32, strided<[8, 1]>>
+  %right = memref.reinterpret_cast %b to offset: [4], sizes: [5, 3], strides: [8, 1] : memref<?xi32> to memref<5x3xi32, strided<[8, 1], offset: 4>>
+  %back = memref.reinterpret_cast %a to offset: [20], sizes: [5, 3], strides: [-4, -1] : memref<?xi32> to memref<5x3xi32, strided<[-4, -1], offset: 20>>
+  linalg.sub ins(%right, %back : memref<5x3xi32, strided<[8, 1], offset: 4>>, memref<5x3xi32, strided<[-4, -1], offset: 20>>)
+      outs(%left : memref<5x3xi32, strided<[8, 1]>>)
   call @hash_i32(%a) : (memref<?xi32>) -> ()
   call @hash_i32(%b) : (memref<?xi32>) -> ()
   return
