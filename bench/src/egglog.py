@@ -14,17 +14,17 @@ from egglog.bindings import EGraph
 graph = EGraph(seminaive=False)
 
 
-def run(command):
+def run(command: str) -> str:
     return "".join(map(str, graph.run_program(*graph.parse_program(command))))
 
 
-def search():
+def search() -> None:
     graph.run_program(*graph.parse_program("(run search 1)"))
 
 
-def seconds_so_far():
+def seconds_so_far() -> float:
     # From the text, since the durations in a `RunReport` of version 13.2 are a thousand times too short.
-    return float(re.search(r"Ruleset search: search ([\d.]+)s", run("(print-stats)"))[1])
+    return float(re.findall(r"Ruleset search: search ([\d.]+)s", run("(print-stats)"))[0])
 
 
 # Each node of a parsed program has a copy of its text, so the whole at once would take tens of gigabytes.

@@ -1,6 +1,7 @@
 //! LLVM in and out of Egret: patching modules, lowering, the JIT and object files.
 
 mod backend;
+mod device;
 mod emit;
 mod handle;
 mod jit;
@@ -13,6 +14,7 @@ mod runtime;
 mod target;
 mod translate;
 
+pub use device::{DeviceCode, DeviceFormat, device_code, ptx_for_chip};
 pub use emit::{Format, emit, prepare, run_llvm_pipeline};
 pub use inkwell::context::Context;
 pub use inkwell::module::Module;
@@ -20,4 +22,5 @@ pub use jit::{Returned, load_library, run, run_lowered};
 pub use model::models;
 pub use patch::{Function, Report, Site, functions, optimise};
 pub use read::{is_bitcode, read};
+pub use runtime::bind_function;
 pub use translate::{dialect_models, export, import, lower};

@@ -7,19 +7,23 @@ use egret_rules::{Library, OpId, Purpose, Rule, TermKind};
 
 use crate::custom::{Dialect, Parametric, Template, declared, dialect_of};
 
-const SUMMARIES: [(&str, &str); 15] = [
+const SUMMARIES: [(&str, &str); 19] = [
     ("affine", "Loops, conditions and memory accesses whose bounds and indices are affine expressions."),
     ("arith", "Arithmetic, comparisons and casts on integers and floats, element by element."),
     ("bufferization", "The ops that stand between tensors and the buffers that hold them."),
     ("builtin", "The module, and the cast that stands between two conversions."),
     ("cf", "Branches between the blocks of a region."),
     ("func", "Functions, calls and returns."),
+    ("gpu", "Kernels, their launches on grids of threads, and device memory."),
     ("linalg", "Loop nests over tensors or buffers, described by indexing maps and a scalar body."),
     ("llvm", "LLVM IR, as ops."),
     ("math", "Mathematical functions and bit counts, element by element."),
     ("memref", "Buffers: their allocation, views, loads and stores."),
+    ("nvvm", "The ops that kernels for NVIDIA's GPUs are lowered to, beside those of `llvm`."),
     ("pdl", "Rewrite patterns, as ops."),
+    ("rocdl", "The ops that kernels for AMD's GPUs are lowered to, beside those of `llvm`."),
     ("scf", "Loops and conditions whose bodies are regions."),
+    ("spirv", "Compute kernels for Vulkan, an instruction of SPIR-V for each op."),
     ("tensor", "Ops that make, read and reshape immutable arrays."),
     ("ub", "Poison and unreachable code."),
     ("vector", "Ops on vectors of any rank, and their transfers to and from memory."),

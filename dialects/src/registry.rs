@@ -6,8 +6,8 @@ use egret_ir::Registry;
 use egret_passes::Passes;
 
 use crate::{
-    affine, arith, bufferization, cf, func, linalg, llvm, math, memref, pdl, scalar_folds, scf, tensor,
-    to_llvm, ub, vector,
+    affine, arith, bufferization, cf, func, gpu, linalg, llvm, math, memref, nvvm, pdl, rocdl, scalar_folds,
+    scf, tensor, to_llvm, ub, vector,
 };
 
 /// The ops of all built-in dialects. Clone it to add your own.
@@ -24,7 +24,10 @@ pub fn registry() -> &'static Registry {
             affine::register,
             linalg::register,
             vector::register,
+            gpu::register,
             llvm::register,
+            nvvm::register,
+            rocdl::register,
             pdl::register,
             bufferization::register,
             scalar_folds::register,
@@ -45,7 +48,10 @@ pub fn passes() -> &'static Passes {
             affine::passes,
             linalg::passes,
             vector::passes,
+            gpu::passes,
             llvm::passes,
+            nvvm::passes,
+            rocdl::passes,
             bufferization::passes,
             crate::custom::passes,
             crate::lowerings::passes,

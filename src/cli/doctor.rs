@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use egret_codegen::Format;
+use egret_devices::Api;
 use egret_verify::{ProofCache, Verdict};
 
 use super::failure::{BAD_INPUT, Outcome};
@@ -27,7 +28,13 @@ const PROGRAMS: [(&str, &str, &str); 7] = [
 
 pub fn doctor() -> Outcome<ExitCode> {
     let needed = [("LLVM", llvm()), ("Z3", z3()), ("rule library", library())];
-    let mut optional = vec![("CBC", cbc()), ("proof cache", cache()), ("pass plugin", plugin())];
+    let mut optional = vec![
+        ("CBC", cbc()),
+        ("proof cache", cache()),
+        ("pass plugin", plugin()),
+        ("Vulkan", gpus(Api::Vulkan)),
+        ("CUDA", gpus(Api::Cuda)),
+    ];
     optional.extend(PROGRAMS.map(|(name, purpose, package)| {
         (name, on_path(name).ok_or_else(|| format!("for {purpose}; `apt-get install {package}` gets it")))
     }));
@@ -110,6 +117,11 @@ fn plugin() -> Finding {
     found.map(|path| path.display().to_string()).ok_or_else(|| {
         format!("for Egret inside clang and opt; `cargo build --release` in Egret's source makes target/release/{FILE}")
     })
+}
+
+fn gpus(api: Api) -> Finding {
+    let devices = api.devices().map_err(|error| format!("for `--device {api}`; {error}"))?;
+    Ok(devices.iter().map(ToString::to_string).collect::<Vec<_>>().join("; "))
 }
 
 fn on_path(name: &str) -> Option<String> {

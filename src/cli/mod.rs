@@ -4,6 +4,7 @@ mod args;
 mod choices;
 mod clif;
 mod crash_guard;
+mod devices;
 mod dialects;
 mod doctor;
 mod experiment;
@@ -13,6 +14,7 @@ mod extensions;
 mod extract;
 mod failure;
 mod files;
+mod gpu;
 mod interpret;
 mod kernels;
 mod list;
@@ -72,6 +74,7 @@ fn run(mut cli: Cli) -> Outcome<ExitCode> {
         Command::Opt(args) => transform::opt(&args),
         Command::Compile(args) => lower::compile(&args),
         Command::Run(args) => lower::run(&args),
+        Command::Devices(args) => devices::devices(&args),
         Command::Translate(args) => translate::translate(&args),
         Command::Saturate(args) => saturate::saturate(&args),
         Command::Verify(args) => verify::verify(&args),
