@@ -19,7 +19,7 @@ macro_rules! functions {
         impl Cbc {
             fn bind(library: &'static Library) -> Result<Self, libloading::Error> {
                 // SAFETY: the types are those of `Cbc_C_Interface.h`, and the library stays loaded.
-                unsafe { Ok(Self { $($field: *library.get($symbol)?,)+ }) }
+                unsafe { Ok(Self { $($field: *library.get($symbol.as_bytes())?,)+ }) }
             }
         }
     };
