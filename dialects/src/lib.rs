@@ -58,8 +58,8 @@ pub mod internals {
     /// Views of the ops of `gpu`, and its passes as functions.
     pub mod gpu {
         pub use crate::gpu::{
-            Entry, Kernel, address_space, axis, id, known_block_size, launch_sizes, launched, link,
-            lower_all_reduce, outline_kernels, space_of,
+            Entry, Kernel, address_space, axis, id, is_in_workgroup, known_block_size, launch_sizes,
+            launched, link, lower_all_reduce, outline_kernels, space_of,
         };
         pub use crate::nvvm::Nvidia;
         pub use crate::rocdl::Amd;

@@ -120,6 +120,31 @@ fn the_interpreter_names_what_is_wrong_with_a_kernel() {
 }
 
 #[test]
+fn a_block_shares_each_kind_of_buffer_in_workgroup_memory() {
+    let scratch = Scratch::new();
+    for (source, end) in [
+        ("memref.alloca()", ""),
+        ("memref.alloc()", "memref.dealloc %own : memref<4xindex, 3>"),
+        ("memref.get_global @tile", ""),
+    ] {
+        let body = format!(
+            "%own = {source} : memref<4xindex, 3>
+             %x = arith.addi %tx, %bx : index  %other = arith.xori %tx, %c1 : index
+             memref.store %x, %own[%tx] : memref<4xindex, 3>
+             gpu.barrier
+             %y = memref.load %own[%other] : memref<4xindex, 3>
+             gpu.printf \"%ld\", %y : index
+             {end}"
+        );
+        let text = launch(&body) + "memref.global \"private\" @tile : memref<4xindex, 3>";
+        assert_eq!(interpreted(&scratch, &text).succeeded(), "10322143");
+        let module = read(&after(&scratch, &text, "gpu-kernel-outlining"));
+        let ptx = String::from_utf8(device_code(&module, DeviceFormat::Ptx, None).unwrap().bytes).unwrap();
+        assert!(ptx.contains(".shared .align") && !ptx.contains("malloc"), "{ptx}");
+    }
+}
+
+#[test]
 fn a_launch_runs_each_round_of_parallel_loops_once() {
     let scratch = Scratch::new();
     // The bounds are known or not, and a store beside the inner loop keeps that in one thread.

@@ -20,6 +20,23 @@ fn control_flow_and_memory_work_as_in_the_interpreter() {
     assert_eq!(actual.len(), 6 * 8);
 }
 
+#[test]
+fn branches_work_as_in_the_interpreter() {
+    let [actual, expected] = on_both(include_str!("branches.mlir"));
+    assert_eq!((actual.len(), &actual), (8 * 4, &expected));
+    let scratch = Scratch::new();
+    scratch
+        .write("p.mlir", include_str!("branches.mlir"))
+        .egret("compile p.mlir --no-saturate -o k.spv")
+        .succeeded();
+    scratch.run("spirv-val", &["--target-env", "vulkan1.1", "k.spv"]).succeeded();
+
+    let lowered =
+        scratch.write("c.mlir", include_str!("control.mlir")).egret("opt c.mlir --passes convert-scf-to-cf");
+    let [actual, expected] = on_both(&lowered.succeeded());
+    assert_eq!(actual, expected);
+}
+
 /// 24 threads update three neighbouring elements. All orders give one result, since the floats are powers of two.
 fn atomics(ty: &str, kinds: &str) -> String {
     let (count, is_float) = (kinds.split(' ').count(), ty.starts_with('f'));

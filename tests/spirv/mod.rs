@@ -122,6 +122,29 @@ fn scalars_past_the_push_constants_go_in_a_buffer() {
 }
 
 #[test]
+fn all_buffers_are_coherent_if_a_barrier_may_follow_a_write() {
+    let (load, store) =
+        ("%y = memref.load %b[%i] : memref<?xf32>", "memref.store %x, %a[%i] : memref<?xf32>");
+    for (body, count) in [
+        (format!("{store} gpu.barrier {load}"), 2),
+        (format!("{load} gpu.barrier {store}"), 0),
+        (format!("scf.for %j = %i to %i step %i {{ {load} gpu.barrier {store} }}"), 2),
+    ] {
+        let text = with_kernel("%a: memref<?xf32>, %b: memref<?xf32>, %i: index, %x: f32", &body);
+        let code = validated_kernel(&kernels(&text, Options::default()).unwrap()[0]);
+        assert_eq!(code.matches("Coherent").count(), count, "{code}");
+    }
+}
+
+#[test]
+fn an_alloca_is_shared_by_either_name_of_workgroup_memory() {
+    for (space, bytes) in [(", 3", 32), (", #gpu.address_space<workgroup>", 32), ("", 0)] {
+        let text = with_kernel("", &format!("%tile = memref.alloca() : memref<8xf32{space}>"));
+        assert_eq!(kernels(&text, Options::default()).unwrap()[0].workgroup_bytes, bytes);
+    }
+}
+
+#[test]
 fn what_has_no_conversion_is_an_error_at_its_place() {
     let cases = [
         ("%x: i64", "%y = arith.extsi %x : i64 to i128", 2, "no type for `i128`"),
@@ -134,7 +157,12 @@ fn what_has_no_conversion_is_an_error_at_its_place() {
             2,
             "cannot make or pass on a memref",
         ),
-        ("", "cf.br ^next\n^next:", 2, "use `scf.if`"),
+        (
+            "%m: memref<?xf32>",
+            "cf.br ^next(%m : memref<?xf32>)\n^next(%n: memref<?xf32>):",
+            1,
+            "pass on a memref",
+        ),
         ("", "gpu.printf \"text\"", 2, "`gpu.printf` cannot be converted"),
         ("", "\"vector.unheard_of\"() : () -> ()", 2, "cannot be converted"),
         ("%x: f32", "%y = arith.truncf %x upward : f32 to f16", 2, "only to the nearest"),

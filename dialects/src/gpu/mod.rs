@@ -19,7 +19,7 @@ use egret_passes::Pass;
 pub use function::{Kernel, known_block_size, known_size};
 pub use launch::{CLUSTER, SHARED_SIZE, launch_sizes};
 pub use launch_func::launched;
-pub use outline::{IDS, captures, is_shared_global, outline_kernels};
+pub use outline::{IDS, captures, is_in_workgroup, is_shared_global, outline_kernels};
 pub use reduce::lower_all_reduce;
 pub use subgroup::{SHUFFLE, combiner, number};
 pub use to_llvm::{Entry, Vendor, conversion, intrinsic, link, pass_through, register_op};

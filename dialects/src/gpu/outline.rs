@@ -152,7 +152,7 @@ pub fn is_shared_global(global: Op) -> bool {
 }
 
 /// Whether a memref lives in workgroup memory, by its name or by the number that both vendors give it.
-fn is_in_workgroup(ty: &Type) -> bool {
+pub fn is_in_workgroup(ty: &Type) -> bool {
     let number = ty.shaped().and_then(|memref| memref.memory_space()?.as_integer());
     super::space_of(ty) == Some("workgroup") || number == Some(3)
 }

@@ -6,6 +6,7 @@ use super::machine::Machine;
 use super::memory::Storage;
 use super::value::{Array, Lane, Value, View, row_major};
 use super::{Ran, ensure, stopped, unsupported};
+use crate::gpu::is_in_workgroup;
 use crate::memref::ATOMIC_KINDS;
 use crate::runner::Placement;
 use crate::support::is_unit;
@@ -65,6 +66,7 @@ impl<'m> Machine<'m> {
             return self.view_at(address, ty, sizes, &[]).map(Value::from);
         }
         let buffer = match global.property("initial_value") {
+            None if self.is_of_block(ty) => self.allocate(ty, &sizes, &[], Storage::Static)?,
             None => return Err(stopped("refers to a global that is defined elsewhere")),
             Some(value) if is_unit(value) => self.allocate(ty, &sizes, &[], Storage::Static)?,
             Some(value) => self.duplicate(ty, &self.constant(value)?, Storage::Static)?,
@@ -77,10 +79,34 @@ impl<'m> Machine<'m> {
         Ok(buffer)
     }
 
+    /// Whether a kernel is running, and the threads of a block share a buffer of this type.
+    fn is_of_block(&self, ty: &Type) -> bool {
+        self.place.is_some() && is_in_workgroup(ty)
+    }
+
+    /// The one buffer that an allocation gives to all threads of the block.
+    fn shared_allocation(&mut self, op: Op) -> Ran<Value> {
+        let ty = op.result_type(0);
+        if !op.operands().is_empty() {
+            return Err(stopped("needs a static size in workgroup memory"));
+        }
+        let sizes = self.sizes(ty, &[])?;
+        if let Some(&address) = self.addresses.get(&op.id()) {
+            return self.view_at(address, ty, sizes, &[]).map(Value::from);
+        }
+        let buffer = self.allocate(ty, &sizes, &[], Storage::Static)?;
+        self.addresses.insert(op.id(), buffer.view()?.allocated);
+        Ok(buffer)
+    }
+
     pub fn memref(&mut self, op: Op<'m>, name: &str) -> Ran<Vec<Value>> {
         let accessed =
             |machine: &Self| Ok((machine.get(op.value("memref"))?, machine.numbers(op.group("indices"))?));
         match name {
+            "alloc" | "alloca" if self.is_of_block(op.result_type(0)) => {
+                return Ok(vec![self.shared_allocation(op)?]);
+            }
+            "dealloc" if self.is_of_block(op.operand_type(0)) => {}
             "alloc" | "alloca" => {
                 let (ty, storage) =
                     (op.result_type(0), if name == "alloc" { Storage::Heap } else { Storage::Stack });

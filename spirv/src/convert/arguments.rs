@@ -5,7 +5,7 @@ use egret_ir::{Attribute, FloatFormat, OpParts, Type, Uses, ValueId};
 use spirv::{Op as Core, StorageClass};
 
 use super::code::I32;
-use super::memory::bound_at;
+use super::memory::{bound_at, publishes_writes};
 use super::{Converted, Converter};
 use crate::Argument;
 use crate::dialect::types::Compound;
@@ -39,12 +39,12 @@ impl Converter<'_, '_> {
         if parameters.len() > MAX_ARGUMENTS {
             return Err(source.error(format!("a kernel in SPIR-V has at most {MAX_ARGUMENTS} arguments")));
         }
-        let uses = Uses::new(module, source.id());
+        let (uses, is_coherent) = (Uses::new(module, source.id()), publishes_writes(source));
         let (mut bindings, mut scalars) = (0, Vec::new());
         for &parameter in parameters {
             let ty = module.type_of(parameter);
             if let Type::MemRef(_) = ty {
-                self.bind_buffer(parameter, bindings, &uses)?;
+                self.bind_buffer(parameter, bindings, is_coherent)?;
                 self.kernel.arguments.push(Argument::Buffer { binding: bindings });
                 bindings += 1;
                 continue;

@@ -214,6 +214,13 @@ impl<'m> Code<'m> {
         })
     }
 
+    pub fn only_if<E>(&self, condition: ValueId, then: impl FnOnce() -> Result<(), E>) -> Result<(), E> {
+        self.construct("selection", |[_, inside, merge]| {
+            self.branch_if(condition, inside, merge);
+            then().map(|()| self.branch(merge, merge))
+        })
+    }
+
     /// A loop. `body` builds an iteration, in which it calls its argument once, with the condition for going on.
     pub fn repeat<E>(&self, body: impl FnOnce(&dyn Fn(ValueId)) -> Result<(), E>) -> Result<(), E> {
         self.has_loops.set(true);

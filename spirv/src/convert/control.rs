@@ -6,6 +6,7 @@ use egret_ir::{Op, Type, ValueId};
 use spirv::{Op as Core, StorageClass};
 
 use super::code::{Code, I32};
+use super::ops::unsupported;
 use super::{Converted, Converter};
 use crate::Argument;
 
@@ -20,7 +21,7 @@ impl Code<'_> {
         cells
     }
 
-    fn empty_cells(&self, types: Vec<Type>) -> Vec<Cell> {
+    pub fn empty_cells(&self, types: Vec<Type>) -> Vec<Cell> {
         types.into_iter().map(|ty| (self.variable(ty.clone()), ty)).collect()
     }
 
@@ -38,15 +39,21 @@ impl Converter<'_, '_> {
     pub fn region(&mut self, owner: Op, position: usize) -> Converted<Vec<ValueId>> {
         let module = owner.module();
         let Some(block) = owner.entry(position) else { return Ok(Vec::new()) };
+        if module.blocks(module.region_of(block)).len() > 1 {
+            return self.branching(owner);
+        }
         let (&last, others) = module.ops(block).split_last().expect("a block has a terminator");
         others.iter().try_for_each(|&op| self.op(module.op(op)))?;
-        let last = module.op(last);
-        match last.name() {
-            "scf.yield" | "scf.condition" | "gpu.return" | "memref.atomic_yield" => self.lanes(last.operands(), last),
-            name => Err(last.error(format!(
-                "`{name}` cannot be converted to SPIR-V, whose control flow is structured: use `scf.if`, `scf.for` \
-                 or `scf.while`"
-            ))),
+        self.passed(module.op(last))
+    }
+
+    /// The lanes that `end` gives to the op around it.
+    pub fn passed(&self, end: Op) -> Converted<Vec<ValueId>> {
+        match end.name() {
+            "scf.yield" | "scf.condition" | "gpu.return" | "memref.atomic_yield" => {
+                self.lanes(end.operands(), end)
+            }
+            _ => Err(unsupported(end)),
         }
     }
 
@@ -56,7 +63,7 @@ impl Converter<'_, '_> {
         self.region(owner, position)
     }
 
-    fn result_cells(&self, op: Op) -> Converted<Vec<Cell>> {
+    pub fn result_cells(&self, op: Op) -> Converted<Vec<Cell>> {
         let types =
             op.results().iter().map(|&result| self.lane_types(result, op)).collect::<Converted<Vec<_>>>()?;
         Ok(self.code.empty_cells(types.concat()))
@@ -67,6 +74,14 @@ impl Converter<'_, '_> {
         code.selection(self.lanes(op.operands(), op)?[0], |holds| {
             self.region(op, usize::from(!holds)).map(|lanes| code.write(&results, &lanes))
         })?;
+        Ok(code.read(&results))
+    }
+
+    pub fn switch(&mut self, op: Op) -> Converted<Vec<ValueId>> {
+        let (code, results) = (self.code, self.result_cells(op)?);
+        for (position, condition) in self.conditions(op)?.into_iter().enumerate() {
+            code.only_if(condition, || self.region(op, position).map(|lanes| code.write(&results, &lanes)))?;
+        }
         Ok(code.read(&results))
     }
 

@@ -3,7 +3,8 @@
 //! A buffer has the layout of the host. Its binding gets a variable for each type that it is accessed as, and all
 //! are `Aliased`, also because two arguments may be one allocation.
 
-use egret_ir::{Attribute, Op, OpParts, Type, Uses, ValueId};
+use egret_dialects::internals::gpu;
+use egret_ir::{Attribute, Op, OpParts, Traits, Type, ValueId};
 use spirv::{Op as Core, StorageClass};
 
 use super::code::I32;
@@ -48,6 +49,23 @@ pub fn bytes(ty: &Type) -> u32 {
     ty.element().width().expect("it is a scalar or a vector") / 8 * ty.lanes().unwrap_or(1) as u32
 }
 
+/// Whether a barrier may follow a write to a buffer. All buffers must then be coherent, also those that are only
+/// read, since any may be the written one under another name.
+pub fn publishes_writes(kernel: Op) -> bool {
+    let (module, buffers) = (kernel.module(), gpu::Kernel::of(kernel).parameters);
+    let writes = |op: Op| {
+        let is_buffer = |it: &ValueId| matches!(module.type_of(*it), Type::MemRef(_)) && buffers.contains(it);
+        !op.name().ends_with(".load") && op.operands().iter().any(is_buffer)
+    };
+    let waits = |op: Op| op.name() == "gpu.barrier";
+    let may_repeat = |op: &Op| {
+        op.traits().contains(Traits::LOOP_LIKE) || op.regions().iter().any(|&it| module.blocks(it).len() > 1)
+    };
+    let has_both = |op: Op| module.walk(op.id()).any(writes) && module.walk(op.id()).any(waits);
+    module.walk(kernel.id()).skip_while(|&op| !writes(op)).any(waits)
+        || module.walk(kernel.id()).filter(may_repeat).any(has_both)
+}
+
 impl Converter<'_, '_> {
     /// Checks that a memref is row-major, with no dynamic size but its first. Gives the type that holds an element.
     fn element_type(&self, ty: &Type, user: Op) -> Converted<Type> {
@@ -60,15 +78,13 @@ impl Converter<'_, '_> {
         self.scalar_type(ty.element(), user)
     }
 
-    pub fn bind_buffer(&mut self, memref: ValueId, binding: u32, uses: &Uses) -> Converted {
-        let (module, ty) = (self.source.module(), self.source.module().type_of(memref));
+    pub fn bind_buffer(&mut self, memref: ValueId, binding: u32, is_coherent: bool) -> Converted {
+        let ty = self.source.module().type_of(memref);
         let stored = match self.element_type(ty, self.source)? {
             float @ Type::Float(_) => float,
             _ => Type::integer(ty.element().width().expect("it is an integer").next_power_of_two().max(8)),
         };
-        let is_written = uses.of(memref).iter().any(|&(user, _)| !module.op(user).name().ends_with(".load"));
-        let has_barrier = || module.walk(self.source.id()).any(|op| op.name() == "gpu.barrier");
-        let place = Place::Buffer { binding, is_coherent: is_written && has_barrier() };
+        let place = Place::Buffer { binding, is_coherent };
         self.memories.insert(memref, Memory { stored, place });
         Ok(())
     }

@@ -5,6 +5,7 @@
 
 mod arguments;
 mod atomics;
+mod branches;
 mod code;
 mod control;
 mod floats;

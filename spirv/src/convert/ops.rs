@@ -74,13 +74,12 @@ impl Converter<'_, '_> {
 
     pub fn op(&mut self, op: Op) -> Converted {
         let lanes = match op.name() {
+            "memref.alloca" if self.memories.contains_key(&op.results()[0]) => return Ok(()),
             "memref.alloca" => {
-                return self.allocate(
-                    op.results()[0],
-                    op,
-                    gpu::space_of(op.result_type(0)) == Some("workgroup"),
-                );
+                return self.allocate(op.results()[0], op, gpu::is_in_workgroup(op.result_type(0)));
             }
+            "scf.execute_region" => self.region(op, 0)?,
+            "scf.index_switch" => self.switch(op)?,
             "scf.if" => self.conditional(op)?,
             "scf.for" => self.counted_loop(op)?,
             "scf.while" => self.general_loop(op)?,

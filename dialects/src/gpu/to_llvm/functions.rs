@@ -10,7 +10,7 @@ use super::Vendor;
 use crate::build::Mixed;
 use crate::func::annotations;
 use crate::gpu::function::{KERNEL, ON_ATTRIBUTIONS, WORKGROUP_COUNT};
-use crate::gpu::{FUNC, Kernel, MAX_THREADS, known_block_size, space_of};
+use crate::gpu::{FUNC, Kernel, MAX_THREADS, is_in_workgroup, known_block_size, space_of};
 use crate::to_llvm::code::Code;
 use crate::to_llvm::descriptor::{View, element_type, pointer_into};
 use crate::to_llvm::runtime::linkage;
@@ -81,6 +81,13 @@ pub fn lower(code: &mut Module, vendor: &dyn Vendor, has_bare_pointers: bool) ->
                 let ty = op.result_type(0).clone();
                 vec![globals.buffer(builder, "dynamic_shared", &ty, ALIGNMENT)]
             }
+            "memref.alloc" | "memref.alloca" if is_in_workgroup(op.result_type(0)) => {
+                let ty = op.result_type(0).clone();
+                check_buffer(op, &ty, WORKGROUP)?;
+                let wish = op.property("alignment").and_then(Attribute::as_integer).unwrap_or(0);
+                vec![globals.buffer(builder, "workgroup", &ty, wish.max(ALIGNMENT))]
+            }
+            "memref.dealloc" if is_in_workgroup(op.operand_type(0)) => Vec::new(),
             FUNC => {
                 let is_bare = has_bare_pointers && op.attribute(KERNEL).is_some();
                 check_limits(op, vendor)?;
@@ -106,7 +113,11 @@ fn check_limits(function: Op, vendor: &dyn Vendor) -> Result<(), Diagnostic> {
             function.error(format!("a block has 1 to {MAX_THREADS} threads, so it cannot be {sizes:?}"))
         );
     }
-    let buffers = function.module().types_of(Kernel::of(function).workgroup);
+    let module = function.module();
+    let allocations =
+        module.walk(function.id()).filter(|op| matches!(op.name(), "memref.alloc" | "memref.alloca"));
+    let allocated = allocations.map(|op| op.result_type(0)).filter(|ty| is_in_workgroup(ty));
+    let buffers = module.types_of(Kernel::of(function).workgroup).chain(allocated);
     let (bytes, limit) = (buffers.map(least_bytes).fold(0, u64::saturating_add), vendor.workgroup_bytes());
     match bytes <= limit {
         true => Ok(()),
@@ -171,6 +182,21 @@ impl Globals {
     }
 }
 
+fn check_buffer(owner: Op, ty: &Type, own_space: u32) -> Result<(), Diagnostic> {
+    let is_plain = |it: &ShapedType| {
+        it.layout().is_none()
+            && it.count().is_some_and(|count| count < 1 << 31)
+            && address_space(it).is_some_and(|space| space == 0 || space == own_space)
+    };
+    match ty.shaped().is_some_and(is_plain) && convert_type(ty).is_some() {
+        true => Ok(()),
+        false => {
+            Err(owner
+                .error(format!("a kernel's own buffer needs a static size and no layout, unlike `{ty}`")))
+        }
+    }
+}
+
 fn place_buffers(builder: &mut Builder, function: OpId, globals: &mut Globals) -> Result<(), Diagnostic> {
     let op = builder.module().op(function);
     let (kernel, entry) = (Kernel::of(op), op.entry(0).expect("it has a body"));
@@ -181,16 +207,7 @@ fn place_buffers(builder: &mut Builder, function: OpId, globals: &mut Globals) -
         let marks = annotations(op, name);
         for (at, &buffer) in own.iter().enumerate() {
             let ty = op.module().type_of(buffer);
-            let is_plain = |it: &ShapedType| {
-                it.layout().is_none()
-                    && it.count().is_some_and(|count| count < 1 << 31)
-                    && address_space(it).is_some_and(|space| space == 0 || space == spaces)
-            };
-            if !ty.shaped().is_some_and(is_plain) || convert_type(ty).is_none() {
-                return Err(op.error(format!(
-                    "a kernel's own buffer needs a static size and no layout, unlike `{ty}`"
-                )));
-            }
+            check_buffer(op, ty, spaces)?;
             let wish =
                 marks.get(at).and_then(|all| all.iter().find(|it| &*it.0 == "llvm.align")?.1.as_integer());
             buffers.push((buffer, ty.clone(), wish.unwrap_or(0).max(ALIGNMENT), spaces == WORKGROUP));

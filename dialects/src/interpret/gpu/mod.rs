@@ -186,8 +186,9 @@ impl<'m> Machine<'m> {
 
     fn run_block(&mut self, kernel: Op<'m>, arguments: &[Value], team: &mut Team) -> Ran {
         let (module, own) = (self.module, Kernel::of(kernel));
-        // Each block has its own copy of a global in workgroup memory.
-        self.addresses.retain(|&global, _| !gpu::is_shared_global(module.op(global)));
+        // Each block has its own copy of a global or an allocation in workgroup memory.
+        let is_shared = |op: Op| gpu::is_shared_global(op) || op.name().starts_with("memref.alloc");
+        self.addresses.retain(|&owner, _| !is_shared(module.op(owner)));
         let buffers = |machine: &mut Self, buffers| -> Ran<Vec<Value>> {
             let buffer = |ty| machine.allocate(ty, &machine.sizes(ty, &[])?, &[], Storage::Stack);
             module.types_of(buffers).map(buffer).collect()
