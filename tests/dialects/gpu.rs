@@ -145,6 +145,33 @@ fn a_block_shares_each_kind_of_buffer_in_workgroup_memory() {
 }
 
 #[test]
+fn a_global_in_workgroup_memory_may_be_the_launchs_but_has_no_value() {
+    let body = "%all = memref.get_global @rest : memref<0xindex, 3>
+        %own = memref.reinterpret_cast %all to offset: [0], sizes: [4], strides: [1]
+            : memref<0xindex, 3> to memref<4xindex, 3>
+        memref.store %tx, %own[%tx] : memref<4xindex, 3>
+        gpu.barrier
+        %y = memref.load %own[%c2] : memref<4xindex, 3>
+        gpu.printf \"%ld\", %y : index";
+    let text = launch(body)
+        .replace("gpu.launch", "%bytes = arith.constant 32 : i32 gpu.launch")
+        .replace("workgroup(", "dynamic_shared_memory_size %bytes workgroup(")
+        + "memref.global \"private\" @rest : memref<0xindex, 3>";
+    let scratch = Scratch::new();
+    assert_eq!(interpreted(&scratch, &text).succeeded(), "22222222");
+    interpreted(&scratch, &(text.replace("<0x", "<4x") + " = dense<1>")).ended(2, &["an initial value"]);
+}
+
+#[test]
+fn no_kernel_is_named_by_a_keyword_of_ptx() {
+    let kernels = ["WARP_SZ", "function_name", "inlined_at"]
+        .map(|it| format!("gpu.func @{it}() kernel {{ gpu.return }}"));
+    let module = read(&format!("gpu.module @m {{ {} }}", kernels.join(" ")));
+    let ptx = device_code(&module, DeviceFormat::Ptx, None).unwrap().bytes;
+    Scratch::new().write("k.ptx", ptx).run("ptxas", &["-O0", "-arch=sm_90", "k.ptx"]).succeeded();
+}
+
+#[test]
 fn a_launch_runs_each_round_of_parallel_loops_once() {
     let scratch = Scratch::new();
     // The bounds are known or not, and a store beside the inner loop keeps that in one thread.

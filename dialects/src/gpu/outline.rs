@@ -1,8 +1,8 @@
 //! Makes a kernel, in a module of its own, of the body of each `gpu.launch`.
 
 use egret_ir::{
-    Attribute, BlockId, Builder, Diagnostic, Mapping, Module, Op, OpId, OpParts, Order, Step, Traits, Type,
-    ValueId,
+    Attribute, BlockId, Builder, Diagnostic, FloatFormat, Mapping, Module, Op, OpId, OpParts, Order, Step,
+    Traits, Type, ValueId,
 };
 use egret_passes::{Pass, Scope};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -47,6 +47,21 @@ fn is_literal(op: Op) -> bool {
     op.traits().contains(Traits::CONSTANT_LIKE) || op.name() == "ub.poison"
 }
 
+/// Vectors, and numbers of other widths, cannot be the arguments of a flat kernel.
+fn is_passable(ty: &Type) -> bool {
+    use FloatFormat::{F16, F32, F64};
+    matches!(ty, Type::Index | Type::Integer(1 | 8 | 16 | 32 | 64, _) | Type::Float(F16 | F32 | F64))
+}
+
+/// Whether a kernel must compute what `op` gives by itself. The optimiser may have merged its own op into this one.
+fn must_be_repeated(op: Op) -> bool {
+    let is_number = |ty: &Type| matches!(ty, Type::Vector(_) | Type::Integer(..) | Type::Float(_));
+    ["arith.", "math.", "vector."].iter().any(|dialect| op.name().starts_with(dialect))
+        && op.regions().is_empty()
+        && op.effects().is_some_and(|all| all.is_empty())
+        && op.module().types_of(op.results()).any(|ty| is_number(ty) && !is_passable(ty))
+}
+
 /// The values from outside that the body of `launch` uses, in order.
 pub fn captures(launch: Op) -> Vec<ValueId> {
     let module = launch.module();
@@ -72,7 +87,8 @@ fn prepend(module: &mut Module, launch: OpId, build: impl FnOnce(&mut Builder) -
     }
 }
 
-/// Copies into `launch` the cheap ops that it uses, where that makes it capture nothing new.
+/// Copies into `launch` the cheap ops that it uses, where that makes it capture nothing new, or only
+/// arguments in the place of what cannot be one.
 fn sink(module: &mut Module, launch: OpId, is_cheap: fn(Op) -> bool) {
     struct Search {
         is_cheap: fn(Op) -> bool,
@@ -86,8 +102,11 @@ fn sink(module: &mut Module, launch: OpId, is_cheap: fn(Op) -> bool) {
         if let Some(&known) = search.verdicts.get(&op.id()) {
             return known;
         }
-        let is_there =
-            |&it: &ValueId| can_sink(module, it, depth + 1, search) || search.captured.contains(&it);
+        let is_there = |&it: &ValueId| {
+            can_sink(module, it, depth + 1, search)
+                || search.captured.contains(&it)
+                || must_be_repeated(op) && is_passable(module.type_of(it))
+        };
         let sinks = op.operands().iter().all(is_there);
         search.verdicts.insert(op.id(), sinks);
         search.sunk.extend(sinks.then_some(op.id()));
@@ -225,7 +244,7 @@ fn outline(builder: &mut Builder, launch: OpId, name: &str) -> (OpId, Vec<ValueI
         builder.append(global);
     }
     let module = builder.module_mut();
-    sink(module, launch, is_literal);
+    sink(module, launch, |op| is_literal(op) || must_be_repeated(op));
     let op = module.op(launch);
     let (arguments, old, region) = (captures(op), Kernel::of(op), op.regions()[0]);
     let used: FxHashSet<ValueId> = module.walk(launch).flat_map(Op::operands).copied().collect();

@@ -66,6 +66,18 @@ impl<'m> Machine<'m> {
             return self.view_at(address, ty, sizes, &[]).map(Value::from);
         }
         let buffer = match global.property("initial_value") {
+            Some(value) if self.is_of_block(ty) && !is_unit(value) => {
+                return Err(stopped(
+                    "refers to workgroup memory with an initial value, which no GPU gives it",
+                ));
+            }
+            // An empty one names the memory whose size the launch gave.
+            None if let Some(place) =
+                self.place.as_ref().filter(|_| is_in_workgroup(ty) && sizes.contains(&0)) =>
+            {
+                let address = place.dynamic_memory.view()?.allocated;
+                return self.view_at(address, ty, sizes, &[]).map(Value::from);
+            }
             None if self.is_of_block(ty) => self.allocate(ty, &sizes, &[], Storage::Static)?,
             None => return Err(stopped("refers to a global that is defined elsewhere")),
             Some(value) if is_unit(value) => self.allocate(ty, &sizes, &[], Storage::Static)?,

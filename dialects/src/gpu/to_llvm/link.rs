@@ -10,6 +10,9 @@ use crate::gpu::MODULE;
 use crate::gpu::function::KERNEL;
 use crate::to_llvm::runtime::linkage;
 
+/// The names that `ptxas` takes as keywords.
+const PTX_WORDS: [&str; 3] = ["WARP_SZ", "function_name", "inlined_at"];
+
 /// A kernel, and what it is called in machine code.
 #[derive(Clone, Debug)]
 pub struct Entry {
@@ -69,7 +72,7 @@ fn merge(module: &Module, vendor: &dyn Vendor) -> (Module, Vec<Entry>) {
         |holder: &Op| holder.entry(0).map_or(&[][..], |it| module.ops(it)).iter().map(|&it| module.op(it));
     let foreign =
         holders.iter().flat_map(members).filter(|&op| is_declaration(op)).filter_map(Op::symbol_name);
-    let reserved = vendor.supplied().iter().copied().chain(["WARP_SZ"]);
+    let reserved = vendor.supplied().iter().copied().chain(PTX_WORDS);
     let mut taken: FxHashSet<String> = foreign.chain(reserved).map(str::to_owned).collect();
     let (mut code, mut entries, mut declared) = (module.fork(&[]), Vec::new(), FxHashSet::default());
     for holder in &holders {

@@ -30,7 +30,7 @@ pub struct Place {
     block_id: [i64; 3],
     /// Its position in the block, with x running fastest.
     rank: usize,
-    dynamic_memory: Value,
+    pub dynamic_memory: Value,
 }
 
 /// The position of the item at `rank` among those of a box.
