@@ -120,6 +120,58 @@ fn the_interpreter_names_what_is_wrong_with_a_kernel() {
 }
 
 #[test]
+fn a_block_shares_each_kind_of_buffer_in_workgroup_memory() {
+    let scratch = Scratch::new();
+    for (source, end) in [
+        ("memref.alloca()", ""),
+        ("memref.alloc()", "memref.dealloc %own : memref<4xindex, 3>"),
+        ("memref.get_global @tile", ""),
+    ] {
+        let body = format!(
+            "%own = {source} : memref<4xindex, 3>
+             %x = arith.addi %tx, %bx : index  %other = arith.xori %tx, %c1 : index
+             memref.store %x, %own[%tx] : memref<4xindex, 3>
+             gpu.barrier
+             %y = memref.load %own[%other] : memref<4xindex, 3>
+             gpu.printf \"%ld\", %y : index
+             {end}"
+        );
+        let text = launch(&body) + "memref.global \"private\" @tile : memref<4xindex, 3>";
+        assert_eq!(interpreted(&scratch, &text).succeeded(), "10322143");
+        let module = read(&after(&scratch, &text, "gpu-kernel-outlining"));
+        let ptx = String::from_utf8(device_code(&module, DeviceFormat::Ptx, None).unwrap().bytes).unwrap();
+        assert!(ptx.contains(".shared .align") && !ptx.contains("malloc"), "{ptx}");
+    }
+}
+
+#[test]
+fn a_global_in_workgroup_memory_may_be_the_launchs_but_has_no_value() {
+    let body = "%all = memref.get_global @rest : memref<0xindex, 3>
+        %own = memref.reinterpret_cast %all to offset: [0], sizes: [4], strides: [1]
+            : memref<0xindex, 3> to memref<4xindex, 3>
+        memref.store %tx, %own[%tx] : memref<4xindex, 3>
+        gpu.barrier
+        %y = memref.load %own[%c2] : memref<4xindex, 3>
+        gpu.printf \"%ld\", %y : index";
+    let text = launch(body)
+        .replace("gpu.launch", "%bytes = arith.constant 32 : i32 gpu.launch")
+        .replace("workgroup(", "dynamic_shared_memory_size %bytes workgroup(")
+        + "memref.global \"private\" @rest : memref<0xindex, 3>";
+    let scratch = Scratch::new();
+    assert_eq!(interpreted(&scratch, &text).succeeded(), "22222222");
+    interpreted(&scratch, &(text.replace("<0x", "<4x") + " = dense<1>")).ended(2, &["an initial value"]);
+}
+
+#[test]
+fn no_kernel_is_named_by_a_keyword_of_ptx() {
+    let kernels = ["WARP_SZ", "function_name", "inlined_at"]
+        .map(|it| format!("gpu.func @{it}() kernel {{ gpu.return }}"));
+    let module = read(&format!("gpu.module @m {{ {} }}", kernels.join(" ")));
+    let ptx = device_code(&module, DeviceFormat::Ptx, None).unwrap().bytes;
+    Scratch::new().write("k.ptx", ptx).run("ptxas", &["-O0", "-arch=sm_90", "k.ptx"]).succeeded();
+}
+
+#[test]
 fn a_launch_runs_each_round_of_parallel_loops_once() {
     let scratch = Scratch::new();
     // The bounds are known or not, and a store beside the inner loop keeps that in one thread.
