@@ -2,7 +2,7 @@
 
 use egret_dialects::internals::Mixed::{Dynamic, Static};
 use egret_dialects::internals::{Build, Mixed};
-use egret_ir::{Builder, ValueId};
+use egret_ir::{Attribute, Builder, OpParts, ValueId};
 pub use egret_kernels::internals::Arithmetic;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,6 +46,11 @@ pub trait Numbers {
     /// The counters of loops with these positive `counts`, outermost first, at their trip `index`.
     fn digits(&mut self, index: Mixed, counts: &[Mixed]) -> Vec<Mixed>;
     fn volume(&mut self, counts: impl IntoIterator<Item = Mixed>) -> Mixed;
+}
+
+pub fn lane_of(builder: &mut Builder, vector: ValueId, lane: i64) -> ValueId {
+    let parts = OpParts::grouped(&[&[vector], &[]], [builder.type_of(vector).element().clone()]);
+    builder.value("vector.extract", parts.with("static_position", Attribute::i64_array([lane])))
 }
 
 fn binary(builder: &mut Builder, name: &str, operands: [Mixed; 2]) -> Mixed {

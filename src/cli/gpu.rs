@@ -45,7 +45,7 @@ fn tell(remarks: &[Diagnostic]) {
 }
 
 fn has_kernels(module: &Module) -> bool {
-    module.walk(module.root()).any(|op| op.name() == "gpu.func")
+    module.walk(module.root()).any(|op| op.name() == "gpu.func" || op.attribute("gpu.kernel").is_some())
 }
 
 /// Says how to run an op that the CPU has no code for.
@@ -154,7 +154,16 @@ impl<'a> Gpu<'a> {
     }
 
     /// Compiles the kernels, and leaves the host's functions in the module.
-    pub fn take_kernels(&self, module: &mut Module, saturation: Option<&SaturationArgs>) -> Outcome<Host> {
+    pub fn take_kernels(
+        &self,
+        module: &mut Module,
+        entry: &str,
+        saturation: Option<&SaturationArgs>,
+    ) -> Outcome<Host> {
+        // Only a public function brings its results back from the device.
+        if let Some(&function) = module.symbols().get(entry).filter(|&&it| module.op(it).entry(0).is_some()) {
+            module.set_property(function, "sym_visibility", None);
+        }
         tell(&self.target.lower(module, saturation)?);
         let (device, mut all_ptx) = (self.device.description(), None);
         let capability = self.record.map(|_| OLDEST_CURRENT_CHIP).or(device.capability);

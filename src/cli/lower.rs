@@ -275,7 +275,7 @@ pub fn run(args: &RunArgs) -> Outcome<ExitCode> {
         DeviceName::Gpu(choice) => {
             let (gpu, mut host) = (Gpu::open(choice, &args.recording)?, None);
             let mut offload = |module: &mut Module| {
-                gpu.take_kernels(module, args.effort.saturation()).map(|it| host = Some(it))
+                gpu.take_kernels(module, entry, args.effort.saturation()).map(|it| host = Some(it))
             };
             let module = lower(program, Some(&mut offload))?;
             gpu.serve(host.ok_or_else(gpu::only_mlir)?, || call(module))?

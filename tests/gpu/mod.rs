@@ -1,6 +1,7 @@
 //! Programs give the CPU's results on a GPU, and their kernels pass the vendors' tools. `EGRET_SEEDS=N` makes the
 //! hunts longer.
 
+mod memory;
 mod shapes;
 mod traffic;
 

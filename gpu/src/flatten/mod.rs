@@ -3,18 +3,17 @@
 //!
 //! Offsets, sizes and strides become arguments where the kernel needs them, and each launch is changed to match.
 
+mod attributions;
+mod launches;
 mod serial;
+mod transfers;
 mod views;
 
 use egret_dialects::internals::gpu::{Kernel, known_block_size, launch_sizes, launched, lower_all_reduce};
-use egret_ir::{
-    Attribute, Builder, Diagnostic, Mapping, Module, Op, OpId, OpParts, Order, Step, Type, Uses, ValueId,
-};
-
+use egret_ir::{Attribute, Diagnostic, Mapping, Module, Op, OpId, Order, Step, Type, Uses, ValueId};
 use rustc_hash::FxHashMap;
 
 pub use self::serial::{copy_as_linalg, initial_values, is_plain_copy, reduce};
-use crate::layout::{flattened, metadata};
 use crate::stages::{self, members, on_kernels, top_level};
 
 const LAUNCH: &str = "gpu.launch_func";
@@ -71,7 +70,9 @@ pub fn run(module: &mut Module) -> Result<(), Diagnostic> {
     remove_helpers(module);
     let symbols = module.symbols();
     module.rewrite::<Diagnostic>(module.root(), Order::OuterFirst, |builder, launch| {
-        Ok(wanted.get(&launch).map_or(Step::Keep, |sources| pass(builder, launch, sources, &symbols)))
+        Ok(wanted
+            .get(&launch)
+            .map_or(Step::Keep, |sources| launches::pass(builder, launch, sources, &symbols)))
     })?;
     Ok(())
 }
@@ -175,35 +176,4 @@ impl Globals {
         });
         moved.clone()
     }
-}
-
-fn pass(builder: &mut Builder, launch: OpId, sources: &[Source], symbols: &FxHashMap<String, OpId>) -> Step {
-    let (old, mut numbers) = (builder.module().op(launch).group(OPERANDS).to_vec(), FxHashMap::default());
-
-    let operand = |source: &Source| match source {
-        Source::Operand(position) => flattened(builder, old[*position]),
-        Source::Number(position, place) => {
-            numbers.entry(*position).or_insert_with(|| metadata(builder, old[*position]))[*place]
-        }
-        Source::Global(name) => {
-            let ty =
-                builder.module().op(symbols[name]).property("type").and_then(Attribute::as_type).cloned();
-            let whole = builder
-                .value("memref.get_global", OpParts::new([], ty).with("name", Attribute::symbol(name)));
-            flattened(builder, whole)
-        }
-    };
-    let new: Vec<ValueId> = sources.iter().map(operand).collect();
-    let op = builder.module().op(launch);
-    let mut sizes =
-        op.property("operandSegmentSizes").and_then(|it| it.as_integer_array(32)).expect("the op is valid");
-    // Only the stream comes after the kernel's operands.
-    let group = sizes.len() - 2;
-    sizes[group] = new.len() as i64;
-    let mut operands = op.operands().to_vec();
-    operands.splice(op.operand_range(OPERANDS).expect("the op is valid"), new);
-    let sizes = Attribute::i32_array(sizes.into_iter().map(|size| size as i32));
-    builder.module_mut().set_operands(launch, &operands);
-    builder.module_mut().set_property(launch, "operandSegmentSizes", Some(sizes));
-    Step::Changed
 }

@@ -29,6 +29,9 @@ pub fn spell_out_copies(module: &mut Module) -> Result<(), Diagnostic> {
 pub fn run(module: &mut Module) -> Result<(), Diagnostic> {
     let step = |builder: &mut Builder, id| {
         let op = builder.module().op(id);
+        if matches!(op.name(), "vector.transfer_read" | "vector.transfer_write") {
+            return Ok(super::transfers::by_lanes(builder, id).unwrap_or(Step::Keep));
+        }
         let Some(body) = op.entry(0) else { return Ok(Step::Keep) };
         Ok(match op.name() {
             "memref.alloca_scope" => Step::Replace(builder.inline_block(body, &[])),

@@ -1,15 +1,20 @@
 //! Follows each memref of a kernel back to a flat buffer, and computes the place of each access in that.
 
 use egret_dialects::internals::Mixed::{Dynamic, Static};
-use egret_dialects::internals::gpu::{Kernel, address_space, space_of};
+use egret_dialects::internals::gpu::{Kernel, is_in_workgroup};
 use egret_dialects::internals::{Build, Mixed};
-use egret_ir::{Attribute, BlockId, Builder, Diagnostic, Module, Op, OpId, Order, Step, Type, ValueId};
+use egret_ir::{
+    Attribute, BlockId, Builder, Diagnostic, Dominators, Module, Op, OpId, Order, Step, Type, ValueId,
+};
 use egret_kernels::internals::flat;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::attributions::Attributions;
+use super::launches::{drop_dynamic_bytes, dynamic_bytes};
 use super::{GLOBAL, OPERANDS, Source, set_parameters};
 use crate::classes::memrefs;
-use crate::layout::{Layout, is_memref, is_row_major, is_scalar, is_strided};
+use crate::layout::{Layout, bytes_of, is_memref, is_row_major, is_scalar, is_strided};
+use crate::numbers::Arithmetic;
 use crate::stages::members;
 
 /// Each access, and the group of its memref.
@@ -28,8 +33,9 @@ struct Flattener {
     kernel: OpId,
     entry: BlockId,
     parameters: Vec<(ValueId, Source)>,
-    workgroup: Vec<ValueId>,
-    private: Vec<ValueId>,
+    attributions: Attributions,
+    /// The results of `gpu.dynamic_shared_memory`, which get their type of element from their users.
+    untyped: FxHashSet<ValueId>,
     views: FxHashMap<ValueId, Layout>,
     globals: FxHashMap<String, Layout>,
 }
@@ -39,7 +45,7 @@ pub fn global<'m>(kernel: Op<'m>, name: &str) -> Option<Op<'m>> {
         .find(|op| op.name() == GLOBAL && op.symbol_name() == Some(name))
 }
 
-/// Returns what must be passed for each new parameter. The `launches` are only read.
+/// Returns what must be passed for each new parameter.
 pub fn flatten(module: &mut Module, kernel: OpId, launches: &[OpId]) -> Result<Vec<Source>, Diagnostic> {
     let (op, old) = (module.op(kernel), Kernel::of(module.op(kernel)));
     let entry = op.entry(0).expect("a kernel has a body");
@@ -50,11 +56,12 @@ pub fn flatten(module: &mut Module, kernel: OpId, launches: &[OpId]) -> Result<V
         kernel,
         entry,
         parameters: Vec::new(),
-        workgroup: Vec::new(),
-        private: Vec::new(),
+        attributions: Attributions::new(entry, dynamic_bytes(module, launches)),
+        untyped: FxHashSet::default(),
         views: FxHashMap::default(),
         globals: FxHashMap::default(),
     };
+    put_dominators_first(module, kernel);
     Builder::new(module, entry).at_start(entry, |builder| {
         for position in 0..parameters.len() {
             it.parameter(builder, &parameters, position, &passed)?;
@@ -62,13 +69,17 @@ pub fn flatten(module: &mut Module, kernel: OpId, launches: &[OpId]) -> Result<V
         let attributions =
             workgroup.iter().map(|it| (it, "workgroup")).chain(private.iter().map(|it| (it, "private")));
         for (&value, space) in attributions {
-            let layout = it.attribution(builder, &builder.type_of(value), space, kernel)?;
+            let layout = it.attributions.add(builder, &builder.type_of(value), space, kernel)?;
             it.views.insert(value, layout);
         }
         Ok::<_, Diagnostic>(())
     })?;
     module.rewrite(kernel, Order::OuterFirst, |builder, op| it.op(builder, op))?;
     let (parameters, sources): (Vec<_>, Vec<_>) = it.parameters.into_iter().unzip();
+    let it = it.attributions;
+    if it.dynamic.is_some() {
+        launches.iter().for_each(|&launch| drop_dynamic_bytes(module, launch));
+    }
     if (it.workgroup.len(), it.private.len()) != (workgroup.len(), private.len()) {
         for name in ["workgroup_attrib_attrs", "private_attrib_attrs"] {
             module.set_property(kernel, name, None);
@@ -77,6 +88,21 @@ pub fn flatten(module: &mut Module, kernel: OpId, launches: &[OpId]) -> Result<V
     module.set_attribute(kernel, "workgroup_attributions", Some(Attribute::i64(it.workgroup.len() as i64)));
     set_parameters(module, kernel, &parameters, &[it.workgroup, it.private].concat());
     Ok(sources)
+}
+
+/// So that each memref is met before its users. Blocks that cannot be reached go.
+fn put_dominators_first(module: &mut Module, kernel: OpId) {
+    let regions = module.walk(kernel).flat_map(Op::regions).filter(|&&it| module.blocks(it).len() > 1);
+    for region in regions.copied().collect::<Vec<_>>() {
+        let (read, blocks) = (&*module, module.blocks(region));
+        let edges = (0..).zip(blocks).flat_map(|(from, &block)| {
+            let targets = read.last_op(block).map_or(&[][..], Op::successors);
+            targets.iter().map(move |&to| (from, read.position(to)))
+        });
+        let order =
+            Dominators::new(blocks.len(), edges).preorder().iter().map(|&it| blocks[it as usize]).collect();
+        module.set_blocks(region, order);
+    }
 }
 
 impl Flattener {
@@ -126,26 +152,6 @@ impl Flattener {
         Ok(())
     }
 
-    fn attribution(
-        &mut self,
-        builder: &mut Builder,
-        ty: &Type,
-        space: &str,
-        at: OpId,
-    ) -> Result<Layout, Diagnostic> {
-        let count = ty.shaped().and_then(|it| i64::try_from(it.count()?).ok());
-        let Some(count) = count.filter(|_| is_row_major(ty) && is_scalar(ty.element())) else {
-            let message = format!(
-                "{space} memory needs static sizes, no layout, and numbers as elements, unlike `{ty}`"
-            );
-            return Err(builder.module().op(at).error(message));
-        };
-        let row = Type::memref([Some(count.max(1))], ty.element().clone(), None, Some(address_space(space)));
-        let value = builder.module_mut().append_argument(self.entry, row);
-        if space == "workgroup" { &mut self.workgroup } else { &mut self.private }.push(value);
-        Ok(Layout::of_type(builder, value, ty, |_, _| unreachable!("the type is static")))
-    }
-
     fn global(&mut self, builder: &mut Builder, id: OpId) -> Result<Layout, Diagnostic> {
         let op = builder.module().op(id);
         let name = op.property("name").and_then(Attribute::as_symbol).unwrap_or_default().to_owned();
@@ -153,8 +159,15 @@ impl Flattener {
             return Ok(known.clone());
         }
         let ty = op.result_type(0).clone();
-        let layout = if is_shared(&ty) {
-            self.attribution(builder, &ty, "workgroup", id)?
+        let value =
+            global(builder.module().op(self.kernel), &name).and_then(|it| it.property("initial_value"));
+        let layout = if is_in_workgroup(&ty) && value.is_some_and(|it| *it != Attribute::unit()) {
+            return Err(op.error("a global in workgroup memory cannot have an initial value"));
+        } else if is_in_workgroup(&ty) && ty.sizes() == [Some(0)] {
+            // As in CUDA, an array without a size is the dynamic memory.
+            Layout { sizes: vec![Static(0)], ..self.attributions.dynamic(builder, ty.element(), id)? }
+        } else if is_in_workgroup(&ty) {
+            self.attributions.add(builder, &ty, "workgroup", id)?
         } else if is_row_major(&ty) && is_scalar(ty.element()) {
             let buffer = self.new_parameter(builder, flat(ty.element()), Source::Global(name.clone()));
             Layout::of_type(builder, buffer, &ty, |_, _| unreachable!("the type is static"))
@@ -178,12 +191,32 @@ impl Flattener {
             return Ok(Step::Keep);
         }
         let refusal = op.error(format!("a kernel's memrefs cannot go through `{}`", op.name()));
-        let source = operands.first().and_then(|first| self.views.get(first)).cloned();
+        let source = match operands.first() {
+            Some(first) if self.untyped.contains(first) => {
+                let typed = if op.name() == "memref.view" { results[0] } else { *first };
+                let element = module.type_of(typed).element().clone();
+                Some(self.attributions.dynamic(builder, &element, id)?)
+            }
+            first => first.and_then(|first| self.views.get(first)).cloned(),
+        };
+        let op = builder.module().op(id);
         let layout = match (op.name(), source) {
             ("memref.get_global", _) => self.global(builder, id)?,
+            ("gpu.dynamic_shared_memory", _) => {
+                self.untyped.insert(results[0]);
+                return Ok(Step::ERASE);
+            }
+            ("memref.view", Some(all)) if self.untyped.contains(&operands[0]) => {
+                view(builder, id, all.memref)
+            }
             ("memref.alloca" | "memref.alloc", _) => {
                 let ty = op.result_type(0).clone();
-                self.attribution(builder, &ty, if is_shared(&ty) { "workgroup" } else { "private" }, id)?
+                self.attributions.add(
+                    builder,
+                    &ty,
+                    if is_in_workgroup(&ty) { "workgroup" } else { "private" },
+                    id,
+                )?
             }
             ("memref.dealloc" | "memref.prefetch", _) => return Ok(Step::ERASE),
             ("memref.cast" | "memref.assume_alignment" | "memref.memory_space_cast", Some(source)) => source,
@@ -218,9 +251,13 @@ impl Flattener {
     }
 }
 
-/// Older programs name workgroup memory by LLVM's number for it.
-fn is_shared(ty: &Type) -> bool {
-    space_of(ty) == Some("workgroup") || ty.shaped().and_then(|it| it.memory_space()?.as_integer()) == Some(3)
+/// A `memref.view` of a `buffer` that has its type of element already.
+fn view(builder: &mut Builder, id: OpId, buffer: ValueId) -> Layout {
+    let op = builder.module().op(id);
+    let (ty, mut numbers) = (op.result_type(0).clone(), op.operands()[1..].to_vec().into_iter().map(Dynamic));
+    let mut next = || numbers.next().expect("the op is valid");
+    let offset = builder.quotient(next(), Static(bytes_of(ty.element())));
+    Layout { offset, ..Layout::of_type(builder, buffer, &ty, |_, _| next()) }
 }
 
 fn size(builder: &mut Builder, id: OpId, source: &Layout) -> ValueId {

@@ -7,7 +7,7 @@ use egret_ir::{Attribute, Builder, OpParts, Type, ValueId};
 
 use crate::Limits;
 use crate::layout::bytes_of;
-use crate::numbers::{Arithmetic, Numbers};
+use crate::numbers::{Arithmetic, Numbers, lane_of};
 
 /// The lanes of a vector access.
 pub const LANES: i64 = 4;
@@ -151,11 +151,7 @@ pub fn load_lanes(builder: &mut Builder, buffer: ValueId, place: Mixed) -> Vec<V
     let (element, place) = (builder.type_of(buffer).element().clone(), builder.mixed(place));
     let parts = OpParts::new([buffer, place], [Type::vector(LANES as u64, element.clone())]);
     let vector = builder.value("vector.load", parts.with("alignment", alignment(&element)));
-    let lane = |lane| {
-        let parts = OpParts::grouped(&[&[vector], &[]], [element.clone()]);
-        builder.value("vector.extract", parts.with("static_position", Attribute::i64_array([lane])))
-    };
-    (0..LANES).map(lane).collect()
+    (0..LANES).map(|lane| lane_of(builder, vector, lane)).collect()
 }
 
 pub fn store_lanes(builder: &mut Builder, lanes: &[ValueId], buffer: ValueId, place: Mixed) {

@@ -1,9 +1,12 @@
 //! A program's own parallel loops. Each trip is a thread, and reductions are [trees](Tree).
 
 use egret_dialects::internals::Mixed::{Dynamic, Static};
+use egret_dialects::internals::gpu::is_in_workgroup;
 use egret_dialects::internals::{Build, Mixed};
-use egret_ir::{BlockId, Builder, Mapping, Module, Op, OpId, OpParts, Traits, Type, ValueId};
-use egret_kernels::internals::{is_parallel, ranges, trips};
+use egret_ir::{
+    BlockId, Builder, Diagnostic, Mapping, Module, Op, OpId, OpParts, Order, Step, Traits, Type, ValueId,
+};
+use egret_kernels::internals::{is_on_host, is_parallel, ranges, trips};
 
 use super::launch::for_each_item;
 use super::tree::{Terms, Tree};
@@ -79,6 +82,27 @@ impl Grid {
             .map(|term| *mapping.get(&term).unwrap_or(&term))
             .collect()
     }
+}
+
+/// What a trip allocates is its own. A trip becomes a thread, so that must not lie in workgroup memory.
+pub fn unshare_buffers(module: &mut Module) -> Result<(), Diagnostic> {
+    let step = |builder: &mut Builder, id| {
+        let op = builder.module().op(id);
+        let is_wanted = matches!(op.name(), "memref.alloc" | "memref.alloca")
+            && is_in_workgroup(op.result_type(0))
+            && is_on_host(op)
+            && op.ancestors().any(is_parallel);
+        if !is_wanted {
+            return Ok(Step::Keep);
+        }
+        let (ty, layout) = (op.result_type(0).clone(), op.result_type(0).shaped().and_then(|it| it.layout()));
+        let plain = Type::memref(ty.sizes(), ty.element().clone(), layout.cloned(), None);
+        let copy = builder.copy(id, &mut Mapping::default());
+        let buffer = builder.module().op(copy).results()[0];
+        builder.module_mut().set_type(buffer, plain);
+        Ok(Step::Replace(vec![builder.convert("memref.memory_space_cast", buffer, &ty)]))
+    };
+    module.rewrite(module.root(), Order::OuterFirst, step).map(drop)
 }
 
 /// Gives the loop's results.

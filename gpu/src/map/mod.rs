@@ -61,6 +61,7 @@ pub fn run(module: &mut Module, limits: &Limits) -> Result<Vec<Diagnostic>, Diag
         stages::run(module, "affine-parallelize,lower-affine")?;
     }
     spell_out(module)?;
+    loops::unshare_buffers(module)?;
     let classes = Classes::of(module);
     let (mapper, mut remarks) =
         (Mapper { limits, classes: &classes, splats: Splats::of(module) }, Vec::new());
@@ -85,7 +86,7 @@ pub fn run(module: &mut Module, limits: &Limits) -> Result<Vec<Diagnostic>, Diag
         })?;
     }
     remarks.extend(sequential_loops(module));
-    if module.walk(module.root()).any(|op| is_launch(op) || op.name() == "gpu.func") {
+    if module.walk(module.root()).any(|op| is_launch(op) || op.name() == "gpu.module") {
         stages::run(module, "canonicalize,cse")?;
         remove_idle_buffers(module)?;
     } else {

@@ -1,11 +1,12 @@
 //! Whether a device can do a structured op or a parallel loop, and if not, why.
 
 use egret_dialects::internals::Structured;
+use egret_dialects::internals::gpu::is_in_workgroup;
 use egret_ir::{Attribute, Effect, Op, OpId, Type};
 use egret_kernels::internals::{is_parallel, written_along};
 
 use super::reduction::MAX_TOTALS;
-use crate::classes::{Classes, callee, is_view, memrefs};
+use crate::classes::{Classes, callee, is_view, memrefs, root};
 use crate::flatten::is_plain_copy;
 use crate::layout::{is_row_major, is_scalar, is_strided};
 use crate::stages::members;
@@ -89,6 +90,14 @@ impl Walk<'_> {
             ("memref", "alloca_scope" | "alloca_scope.return") => !has_memref_result,
             ("memref", "dealloc") => {
                 module.defining_op(op.operands()[0]).is_some_and(|it| it.block() == op.block())
+            }
+            // Each workgroup would have a variable of its own.
+            ("memref", "get_global") if is_in_workgroup(op.result_type(0)) => false,
+            // Nothing tells how much of the buffer behind a bare base the device must be given.
+            ("memref", "reinterpret_cast") => {
+                module.type_of(root(module, op.operands()[0])).rank() != Some(0)
+                    || op.result_type(0).shaped().and_then(|it| it.strided()?.offset.zip(it.count()))
+                        == Some((0, 1))
             }
             ("memref", "load" | "store" | "atomic_rmw" | "dim" | "rank" | "get_global") => true,
             ("memref", own) => is_view(op) && own != "reshape" || is_plain_copy(op),
