@@ -24,7 +24,10 @@ fn workgroup_memory_that_cannot_be_made_static_is_refused() {
     let bytes = "%bytes = arith.constant 40 : i32";
     let byte =
         "%b = arith.constant 0 : i8\nmemref.store %b, %all[%x] : memref<?xi8, #gpu.address_space<workgroup>>";
+    let global = "%all = memref.get_global @unsized : memref<0xi32, 3>";
+    let passed = OWN_MEMORY.replace(global, "").replacen("gpu.launch", &format!("{global}\ngpu.launch"), 1);
     for (text, message) in [
+        (passed.replacen("%all", "%passed", 2), "cannot pass workgroup memory"),
         (OWN_MEMORY.replace("@main()", "@main(%bytes: i32)").replace(bytes, ""), "needs a constant size"),
         (
             OWN_MEMORY.replace("<0xi32, 3>", "<8xi32, 3>").replacen("3>\n", "3> = dense<1>\n", 1),

@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::attributions::Attributions;
 use super::launches::{drop_dynamic_bytes, dynamic_bytes};
 use super::{GLOBAL, OPERANDS, Source, set_parameters};
-use crate::classes::memrefs;
+use crate::classes::{memrefs, root};
 use crate::layout::{Layout, bytes_of, is_memref, is_row_major, is_scalar, is_strided};
 use crate::numbers::Arithmetic;
 use crate::stages::members;
@@ -126,6 +126,9 @@ impl Flattener {
             let message =
                 format!("a kernel takes numbers, and ranked memrefs of numbers with strides, but not `{ty}`");
             return Err(module.op(self.kernel).error(message));
+        }
+        if passed.iter().any(|it| is_in_workgroup(module.type_of(root(module, it[position])))) {
+            return Err(module.op(self.kernel).error("the host cannot pass workgroup memory to a kernel"));
         }
         let twin = (0..position)
             .find(|&other| !passed.is_empty() && passed.iter().all(|it| it[other] == it[position]));

@@ -61,6 +61,8 @@ impl Walk<'_> {
         if let Some(ty) = module.types_of(&[op.operands(), op.results()].concat()).find(|ty| !is_taken(ty)) {
             return Err(format!("kernels have no type `{ty}`"));
         }
+        let is_shared = op.operands().iter().any(|&it| is_in_workgroup(module.type_of(root(module, it))));
+        require(!is_shared, || "it uses workgroup memory that it does not allocate".into())?;
         if let Some(function) = callee(op) {
             return self.call(op, function);
         }
@@ -91,8 +93,6 @@ impl Walk<'_> {
             ("memref", "dealloc") => {
                 module.defining_op(op.operands()[0]).is_some_and(|it| it.block() == op.block())
             }
-            // Each workgroup would have a variable of its own.
-            ("memref", "get_global") if is_in_workgroup(op.result_type(0)) => false,
             // Nothing tells how much of the buffer behind a bare base the device must be given.
             ("memref", "reinterpret_cast") => {
                 module.type_of(root(module, op.operands()[0])).rank() != Some(0)
