@@ -27,8 +27,13 @@ pub(crate) enum Refusal {
     RightSide,
 }
 
-/// The right side's constants and flags in one lane, in the order of its terms.
-type Row = SmallVec<[u128; 8]>;
+/// The right side's constants and flags in the order of its terms: one row, or one for each lane.
+#[derive(Default)]
+struct Rows {
+    cells: SmallVec<[u128; 8]>,
+    /// The length of a row.
+    stride: usize,
+}
 
 /// Applies `rule` to the classes in `registers`. Returns whether the graph learnt something.
 pub(crate) fn apply(graph: &mut Graph, rule: &CompiledRule, registers: &[(Id, Flags)], exact: bool) -> bool {
@@ -38,13 +43,21 @@ pub(crate) fn apply(graph: &mut Graph, rule: &CompiledRule, registers: &[(Id, Fl
     {
         return false;
     }
-    let Ok(rows) = instance.rows(graph) else { return false };
+    let mut rows = Rows::default();
+    if instance.fill(graph, &mut rows).is_err() {
+        return false;
+    }
     let size_before = graph.size();
     let ((root, root_flags), right) = (registers[0], rule.proved.rule().right());
     let mut step = graph.trail.as_ref().map(|trail| trail.prepare(graph, &instance));
     let exact = exact && !instance.has_poison_lanes(graph);
-    let mut builder =
-        Builder { instance: &instance, rows, next: 0, exact, detours: step.as_mut().map(|it| &mut it.needs) };
+    let mut builder = Builder {
+        instance: &instance,
+        rows: &rows,
+        next: 0,
+        exact,
+        detours: step.as_mut().map(|it| &mut it.needs),
+    };
     let result = builder.build(graph, right);
     let is_literal = graph.class(result).literal.is_some();
     let collapses = is_literal || matches!(right.kind, TermKind::Variable(_));
@@ -98,25 +111,26 @@ struct Lane {
 }
 
 impl<'a> Instance<'a> {
+    #[inline]
     pub fn new(
         graph: &Graph,
         rule: &'a CompiledRule<'a>,
         registers: &'a [(Id, Flags)],
     ) -> Result<Self, Refusal> {
-        let kinds = rule.proved.rule().type_variables();
-        let mut bound: SmallVec<[Option<Scalar>; 4]> = smallvec::smallvec![None; kinds.len()];
-        for (term, &(class, _)) in rule.terms.iter().zip(registers) {
-            if !term.sort.bind(graph.class(class).ty.scalar, &mut bound) {
-                return Err(Refusal::Types);
-            }
+        let (layout, mut types) = (&**rule, SmallVec::<[Scalar; 4]>::new());
+        let scalar = |register: u8| graph.ty(registers[usize::from(register)].0).scalar;
+        for &register in &layout.type_sources {
+            types.push(scalar(register.ok_or(Refusal::Types)?));
         }
-        // No op in the graph looks into a float, so it is as good as opaque.
-        let seen = |ty: Scalar| if ty.format().is_some() { Scalar::Opaque(0) } else { ty };
-        let types = bound.iter().zip(kinds).map(|(ty, kinds)| {
-            let ty = ty.filter(|&ty| kinds.admits(seen(ty))).ok_or(Refusal::Types)?;
-            if rule.proved.proof().scope.contains(seen(ty)) { Ok(ty) } else { Err(Refusal::Unproved(ty)) }
-        });
-        let types: SmallVec<[Scalar; 4]> = types.collect::<Result<_, _>>()?;
+        if !layout.type_checks.iter().all(|&(register, sort)| sort.resolve(&types) == scalar(register)) {
+            return Err(Refusal::Types);
+        }
+        for (&ty, kinds) in types.iter().zip(rule.proved.rule().type_variables()) {
+            // No op in the graph looks into a float, so it is as good as opaque.
+            let seen = if ty.format().is_some() { Scalar::Opaque(0) } else { ty };
+            kinds.admits(seen).then_some(()).ok_or(Refusal::Types)?;
+            rule.proved.proof().scope.contains(seen).then_some(()).ok_or(Refusal::Unproved(ty))?;
+        }
         Ok(Self { rule, registers, narrow_types: Scalar::with_narrow_index(&types), types })
     }
 
@@ -128,18 +142,23 @@ impl<'a> Instance<'a> {
             .iter()
             .zip(self.registers)
             .filter(|(term, _)| matches!(term.kind, TermKind::Constant(_)));
-        constants.take_while(|_| graph.has_vectors()).filter_map(|(_, &(class, _))| graph.lanes(class))
+        constants.filter_map(|(_, &(class, _))| graph.lanes(class))
     }
 
     fn has_poison_lanes(&self, graph: &Graph) -> bool {
-        self.vectors(graph).any(|lanes| lanes.contains(&None))
+        graph.has_vectors() && self.vectors(graph).any(|lanes| lanes.contains(&None))
     }
 
-    /// One row, or one for each lane. They are computed before the graph changes, so that they rest
-    /// on the same facts as the guards.
-    pub fn rows(&self, graph: &Graph) -> Result<SmallVec<[Row; 1]>, Refusal> {
-        let Some(count) = self.vectors(graph).next().map(<[_]>::len) else {
-            return Ok(smallvec::smallvec![self.row(graph, Lane::default())?]);
+    /// Why it would not be applied.
+    pub fn refusal(&self, graph: &Graph) -> Option<Refusal> {
+        self.fill(graph, &mut Rows::default()).err()
+    }
+
+    /// The rows are computed before the graph changes, so that they rest on the same facts as the guards.
+    fn fill(&self, graph: &Graph, rows: &mut Rows) -> Result<(), Refusal> {
+        let Some(count) = graph.has_vectors().then(|| self.vectors(graph).next()).flatten().map(<[_]>::len)
+        else {
+            return self.add_row(graph, Lane::default(), rows);
         };
         // Filling in a poison lane beneath a `freeze` would make its choice for this use alone.
         if self.rule.needs_exact && self.has_poison_lanes(graph) {
@@ -147,13 +166,13 @@ impl<'a> Instance<'a> {
         }
         let is_whole = |&lane: &usize| self.vectors(graph).all(|lanes| lanes[lane].is_some());
         let spare = (0..count).find(is_whole).ok_or(Refusal::Types)?;
-        let row = |own| match self.row(graph, Lane { own, spare }) {
+        let row = |own| match self.add_row(graph, Lane { own, spare }, rows) {
             Err(_) if !is_whole(&own) && self.passes_poison_on(graph) => {
-                self.row(graph, Lane { own: spare, spare })
+                self.add_row(graph, Lane { own: spare, spare }, rows)
             }
             row => row,
         };
-        (0..count).map(row).collect()
+        (0..count).try_for_each(row)
     }
 
     /// Whether a lane with a poison constant is poison on the left, and harmless whatever it is on the right.
@@ -165,19 +184,21 @@ impl<'a> Instance<'a> {
         !has(rule.left(), |op| op.is_lazy()) && !has(rule.right(), |op| op.undefined().is_some())
     }
 
-    fn row(&self, graph: &Graph, lane: Lane) -> Result<Row, Refusal> {
-        let (rule, mut row) = (self.rule.proved.rule(), Row::new());
+    fn add_row(&self, graph: &Graph, lane: Lane, rows: &mut Rows) -> Result<(), Refusal> {
+        let (rule, start) = (self.rule.proved.rule(), rows.cells.len());
         if let Some(failed) =
             rule.guards().iter().position(|guard| self.evaluate(graph, guard, lane) != Some(1))
         {
             return Err(Refusal::Guard(failed));
         }
-        self.rule
-            .is_well_typed(graph.library, &self.types)
-            .then(|| self.compute(graph, rule.right(), lane, &mut row))
-            .flatten()
-            .ok_or(Refusal::RightSide)?;
-        Ok(row)
+        if !self.rule.is_well_typed(graph.library, &self.types)
+            || self.compute(graph, rule.right(), lane, &mut rows.cells).is_none()
+        {
+            rows.cells.truncate(start);
+            return Err(Refusal::RightSide);
+        }
+        rows.stride = rows.cells.len() - start;
+        Ok(())
     }
 
     /// `None` if the two widths of an index disagree.
@@ -189,29 +210,31 @@ impl<'a> Instance<'a> {
     }
 
     fn evaluate_at(&self, graph: &Graph, expr: &Expr, lane: Lane, types: &[Scalar], narrow: bool) -> u128 {
+        let variables = &self.rule.variables[..];
         expr.evaluate(&mut Concrete, types, Field::Bits, &|_, input, _| {
             let (Input::Variable(variable) | Input::Fact(_, variable)) = input else {
                 unreachable!("only a definition has other inputs")
             };
-            let (register, flag) = self.rule.variables[variable];
+            let (register, flag) = variables[variable];
             let (id, flags) = self.registers[usize::from(register)];
             let class = graph.class(id);
-            let width = if narrow { class.ty.scalar.narrow() } else { class.ty.scalar }.width();
+            let width = || if narrow { class.ty.scalar.narrow() } else { class.ty.scalar }.width();
             match (input, class.literal) {
                 (Input::Fact(fact, _), _) if narrow => {
-                    narrow_index(&class.facts, class.ty.scalar).read(fact, width)
+                    narrow_index(&class.facts, class.ty.scalar).read(fact, width())
                 }
-                (Input::Fact(fact, _), _) => class.facts.read(fact, width),
+                (Input::Fact(fact, _), _) => class.facts.read(fact, width()),
                 _ if flag != 0 => (flags & flag != 0).into(),
                 (_, Some(Head::Lanes(_))) => {
                     graph.lanes(id).and_then(|it| it[lane.own].or(it[lane.spare])).unwrap_or(0)
                 }
-                _ => class.facts.ones & mask(width),
+                _ if narrow => class.facts.ones & mask(width()),
+                _ => class.facts.ones,
             }
         })
     }
 
-    fn compute(&self, graph: &Graph, term: &Term, lane: Lane, row: &mut Row) -> Option<()> {
+    fn compute(&self, graph: &Graph, term: &Term, lane: Lane, row: &mut SmallVec<[u128; 8]>) -> Option<()> {
         match &term.kind {
             TermKind::Constant(expr) => row.push(self.evaluate(graph, expr, lane)?),
             TermKind::Op { flags, operands, .. } => {
@@ -228,7 +251,7 @@ impl<'a> Instance<'a> {
 
 struct Builder<'a> {
     instance: &'a Instance<'a>,
-    rows: SmallVec<[Row; 1]>,
+    rows: &'a Rows,
     /// The next position in a row.
     next: usize,
     /// Whether what is built is the right side itself, and not a refinement of it.
@@ -237,28 +260,28 @@ struct Builder<'a> {
     detours: Option<&'a mut Vec<(Id, Id)>>,
 }
 
-impl Builder<'_> {
-    fn column(&mut self) -> SmallVec<[u128; 4]> {
+impl<'a> Builder<'a> {
+    fn column(&mut self) -> impl Iterator<Item = u128> + Clone + use<'a> {
         self.next += 1;
-        self.rows.iter().map(|row| row[self.next - 1]).collect()
+        self.rows.cells[self.next - 1..].iter().step_by(self.rows.stride).copied()
     }
 
     fn build(&mut self, graph: &mut Graph, term: &Term) -> Id {
         let Instance { rule, registers, types, .. } = self.instance;
-        let ty = Type { scalar: term.sort.resolve(types), shape: graph.class(registers[0].0).ty.shape };
+        let ty = Type { scalar: term.sort.resolve(types), shape: graph.ty(registers[0].0).shape };
         let class = match &term.kind {
             TermKind::Variable(variable) => registers[usize::from(rule.variables[*variable].0)].0,
             TermKind::Constant(_) => {
-                graph.add_constant(&self.column().into_iter().map(Some).collect::<SmallVec<[_; 4]>>(), ty)
+                graph.add_constant(&self.column().map(Some).collect::<SmallVec<[_; 1]>>(), ty)
             }
             TermKind::Poison => graph.add(Node::leaf(Head::Poison, ty)),
             TermKind::Sequence(_) | TermKind::Step(..) => unreachable!("a sequence is applied in place"),
             TermKind::Op { op, operands, .. } => {
-                let by_lane = self.column();
-                let flags = by_lane.iter().fold(u128::MAX, |all, flags| all & flags);
-                self.exact &= by_lane.iter().all(|&own| own == flags);
+                let mut by_lane = self.column();
+                let flags = by_lane.clone().fold(u128::MAX, |all, flags| all & flags);
+                self.exact &= by_lane.all(|own| own == flags);
                 let children = operands.iter().map(|operand| self.build(graph, operand)).collect();
-                graph.add(Node { head: Head::Op(*op, flags as Flags, None), ty, children })
+                graph.add(Node::new(Head::Op(*op, flags as Flags, None), ty, children))
             }
         };
         let simplest = graph.simplest(class);

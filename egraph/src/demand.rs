@@ -35,6 +35,7 @@ pub(crate) fn simplify(
         let (InstKind::Op(op), all) = (body[value].kind, mask(body[value].ty.scalar.width())) else {
             continue;
         };
+        let analysis = &analyses[op.index()];
         let (op, wanted, operands) =
             (library.op(op), demanded[value.index()] & all, body.operands(value).collect());
         let scalars: SmallVec<[Scalar; 3]> =
@@ -51,11 +52,7 @@ pub(crate) fn simplify(
             None => {
                 // Which operand a lazy op takes decides whether it is poison, even if no bit is wanted.
                 call.demand(op.value(), wanted.max(op.is_lazy().into()));
-                let causes = op.poison().into_iter().flat_map(|all| all.flatten(Or));
-                let needs_a_flag = |cause: &&Expr| {
-                    cause.flatten(And).iter().any(|it| matches!(it.kind, ExprKind::Input(Input::Flag(_))))
-                };
-                causes.filter(|cause| !needs_a_flag(cause)).for_each(|cause| call.demand(cause, 1));
+                analysis.plain_hazards().for_each(|cause| call.demand(cause, 1));
             }
         }
     }

@@ -1,36 +1,28 @@
 //! Optimises one function after another with a fixed set of rules.
 
 use std::any::Any;
+use std::sync::OnceLock;
 use std::time::Instant;
 
 use egret_extract::{Extractor, Greedy};
-use egret_rules::{Body, Inst, Library, ProvedRule, ValueId};
-use rustc_hash::FxHashSet;
+use egret_rules::{Body, Library, ProvedRule};
 
-use crate::analysis::{Analysis, OpAnalysis, consult};
-use crate::cost::{CostModel, Host, Objective, Size};
+use crate::analysis::{Analysis, OpAnalysis};
+use crate::cost::{CostModel, Host, Objective, Probes, Size};
 use crate::directed::{Directed, Rewriter};
-use crate::dump::dump;
-use crate::edit::{Editor, Flow, Saturated, Strategy, function_cost, number_values, place, remove_dead};
+use crate::edit::{Strategy, function_cost};
 use crate::explain::{Inquest, Questions};
 use crate::extract::Chooser;
-use crate::focus::Digests;
-use crate::graph::{Changes, Graph};
-use crate::import::import;
-use crate::recording::Camera;
+use crate::islands::Trials;
 use crate::refinements::Refinements;
-use crate::saturate::{Limits, Matchers, Scheduled, saturate};
+use crate::run::Run;
+use crate::saturate::{Limits, Matchers};
 use crate::schedule::Scheduler;
-use crate::search::{self, Findings};
+use crate::search::Findings;
 use crate::stats::{Stats, Stop};
-use crate::{control, demand, lanes, memory};
 
-/// Placement can show two leaves to be one value, which opens new matches, or shrink a function
-/// that was too large for its budget. It is then saturated again, up to this many times in all.
-const MAX_PASSES: usize = 4;
-
-/// A function with fewer instructions goes round again whenever it has shrunk, and as a whole, since that costs little.
-const SMALL: usize = 64;
+/// A function that branches is hurried from this many instructions on.
+const LEAST_HURRIED: usize = 24;
 
 /// Compiled rules and a strategy. Threads share one.
 pub struct Engine<'a> {
@@ -41,18 +33,20 @@ pub struct Engine<'a> {
     pub(crate) limits: Limits,
     costs: &'a dyn CostModel,
     extractor: Chooser<'a>,
-    wants_dumps: bool,
-    wants_growth: bool,
+    pub(crate) wants_dumps: bool,
+    pub(crate) wants_growth: bool,
     /// Picks the functions to record, by name.
-    recorded: Option<&'a (dyn Fn(&str) -> bool + Sync)>,
-    refinements: Refinements,
-    scheduler: Option<&'a dyn Scheduler>,
-    custom_analyses: Vec<&'a dyn Analysis>,
+    pub(crate) recorded: Option<&'a (dyn Fn(&str) -> bool + Sync)>,
+    pub(crate) refinements: Refinements,
+    pub(crate) scheduler: Option<&'a dyn Scheduler>,
+    pub(crate) custom_analyses: Vec<&'a dyn Analysis>,
     rules: Vec<ProvedRule<'a>>,
     /// `None` if rules alone are to simplify terms.
-    findings: Option<Findings>,
-    restructures: bool,
-    questions: Option<(Questions, Inquest<'a>)>,
+    pub(crate) findings: Option<Findings>,
+    pub(crate) trials: Trials,
+    pub(crate) probes: OnceLock<Probes>,
+    pub(crate) restructures: bool,
+    pub(crate) questions: Option<(Questions, Inquest<'a>)>,
     extensions: Vec<&'a (dyn Any + Sync)>,
 }
 
@@ -79,6 +73,8 @@ impl<'a> Engine<'a> {
             custom_analyses: Vec::new(),
             rules: rules.to_vec(),
             findings: Some(Findings::default()),
+            trials: Trials::default(),
+            probes: OnceLock::new(),
             restructures: true,
             questions: None,
             extensions: Vec::new(),
@@ -185,6 +181,16 @@ impl<'a> Engine<'a> {
         !self.directed.is_empty()
     }
 
+    /// Whether a function is of the kind that programs are made of: many blocks, with short terms in them.
+    /// Those get smaller budgets, unless the user sets their own or wants to see the whole graph.
+    pub(crate) fn hurries(&self, body: &Body) -> bool {
+        let is_watched = self.wants_dumps || self.recorded.is_some();
+        let is_plain = self.limits.iterations.or(self.limits.nodes).is_none()
+            && self.scheduler.is_none()
+            && self.custom_analyses.is_empty();
+        is_plain && !is_watched && body.blocks.len() > 1 && body.size() >= LEAST_HURRIED
+    }
+
     /// Returns a function that refines `body`, if it finds one that is cheaper, or that a directed
     /// rule asks for and is no dearer.
     pub fn optimise(&self, mut body: Body, host: &dyn Host) -> (Option<Body>, Stats) {
@@ -205,8 +211,7 @@ impl<'a> Engine<'a> {
         let mut rewriter = Rewriter::new(&self.directed, &self.analyses, strategy, stats.before, asked);
         let (mut body, mut stats, stop) = match body.blocks.is_empty() {
             true => (body, stats, Stop::Saturated),
-            false => Run { engine: self, strategy, flow: Flow::new(&body), body, stats, seen: None }
-                .finish(&mut rewriter),
+            false => Run::new(self, strategy, body, stats).finish(&mut rewriter),
         };
         let cost = function_cost(&mut body, strategy);
         let has_gained =
@@ -224,157 +229,5 @@ impl<'a> Engine<'a> {
         stats.cost_after = if is_kept { cost[measure] } else { stats.cost_before };
         stats.placement_time = start.elapsed().saturating_sub(stats.saturation_time + stats.search_time);
         (is_kept.then_some(body), stats)
-    }
-}
-
-/// One function on its way through the stages.
-struct Run<'a> {
-    engine: &'a Engine<'a>,
-    strategy: Strategy<'a>,
-    body: Body,
-    flow: Flow,
-    stats: Stats,
-    /// What the last saturation has seen all of.
-    seen: Option<Digests>,
-}
-
-impl Run<'_> {
-    fn finish(mut self, rewriter: &mut Rewriter) -> (Body, Stats, Stop) {
-        self.stage(Self::remove_dead);
-        // Directed rules see the function as it was written, and again after each change.
-        let mut rewrite = |run: &mut Self| rewriter.run(&mut run.body, &mut run.flow, &mut run.stats);
-        self.stage(&mut rewrite);
-        self.stage(Self::number);
-        self.stage(&mut rewrite);
-        self.restructure();
-        let mut worst_stop = Stop::Saturated;
-        for _ in 0..MAX_PASSES {
-            let size = self.body.size();
-            let (stop, found_more) = self.stage(Self::saturate);
-            worst_stop = worst_stop.max(stop);
-            let has_more_room = self.body.size() < size && (stop != Stop::Saturated || size < SMALL);
-            if !(found_more | has_more_room | self.stage(&mut rewrite) | self.restructure() | self.search()) {
-                break;
-            }
-        }
-        (self.body, self.stats, worst_stop)
-    }
-
-    /// Runs `change`, and lets the journal put what it did into words.
-    fn stage<T>(&mut self, change: impl FnOnce(&mut Self) -> T) -> T {
-        let before = self.stats.journal.is_some().then(|| self.body.clone());
-        let result = change(self);
-        if let (Some(journal), Some(before)) = (&mut self.stats.journal, before) {
-            journal.settle(self.engine.library, &before, &self.body);
-        }
-        result
-    }
-
-    fn remove_dead(&mut self) {
-        self.note_losses("it is unused", |run| remove_dead(&mut run.body, &run.flow), |_| true);
-    }
-
-    fn number(&mut self) {
-        let number = |run: &mut Self| {
-            let mut editor = Editor::new(&mut run.body, &run.flow);
-            number_values(&mut editor, run.engine.library);
-            editor.finish();
-        };
-        self.note_losses("value numbering", number, |inst| inst.replacement.is_some());
-    }
-
-    /// Runs `change`, and notes the instructions that it takes out and `is_noted` picks.
-    fn note_losses(&mut self, name: &str, change: impl FnOnce(&mut Self), is_noted: fn(&Inst) -> bool) {
-        let listed: Option<Vec<ValueId>> = self.stats.journal.is_some().then(|| self.body.listed().collect());
-        change(self);
-        if let (Some(journal), Some(listed)) = (&mut self.stats.journal, listed) {
-            let staying: FxHashSet<ValueId> = self.body.listed().collect();
-            let gone =
-                listed.into_iter().filter(|value| !staying.contains(value) && is_noted(&self.body[*value]));
-            gone.for_each(|value| journal.note(value, name));
-        }
-    }
-
-    /// The changes that no rule can state, since they span lanes, objects or blocks.
-    fn restructure(&mut self) -> bool {
-        if !self.engine.restructures {
-            return false;
-        }
-        [lanes::simplify, memory::simplify, control::simplify].into_iter().fold(false, |changed, simplify| {
-            self.stage(|run| simplify(&mut run.body, &mut run.flow, run.strategy, &mut run.stats)) | changed
-        })
-    }
-
-    /// What holds only for some uses or places, and what the rules have left.
-    fn search(&mut self) -> bool {
-        let (Engine { library, analyses, findings: Some(findings), .. }, start) =
-            (self.engine, Instant::now())
-        else {
-            return false;
-        };
-        let changed = self
-            .stage(|run| demand::simplify(&mut run.body, &run.flow, library, analyses, &mut run.stats))
-            | self.stage(|run| {
-                search::simplify(findings, &mut run.body, &run.flow, run.strategy, &mut run.stats)
-            });
-        self.stats.search_time += start.elapsed();
-        changed
-    }
-
-    /// Also says whether placement found something that the graph did not know.
-    fn saturate(&mut self) -> (Stop, bool) {
-        let (engine, stats, start) = (self.engine, &mut self.stats, Instant::now());
-        let inquest = engine.questions.as_ref().map(|(_, inquest)| inquest);
-        let mut graph = Graph::new(engine.library, &engine.analyses);
-        graph.trail = inquest.map(|_| Box::default());
-        graph.refinements = engine.refinements;
-        let is_recorded = engine
-            .recorded
-            .zip(self.body.names.as_ref())
-            .is_some_and(|(is_wanted, names)| is_wanted(&names.function));
-        graph.steps = is_recorded.then(Vec::new);
-        let classes = import(&mut graph, &self.body, self.flow.dominators.preorder());
-        consult(&engine.custom_analyses, &mut graph, &self.body, &classes);
-        let examine = |graph: &Graph, stop, stats: &mut Stats| {
-            inquest
-                .iter()
-                .zip(&mut stats.journal)
-                .for_each(|(inquest, journal)| inquest.examine(graph, stop, journal))
-        };
-        graph.rebuild();
-        let digests = (self.body.size() >= SMALL).then(|| Digests::new(&self.body));
-        if let (Some(now), Some(seen)) = (&digests, &self.seen) {
-            graph.changes =
-                Changes { grown: now.changed_since(seen, &self.body, &classes), informed: Vec::new() };
-        }
-        examine(&graph, None, stats);
-        let scheduled = engine.scheduler.map(|scheduler| Scheduled::new(scheduler, self.strategy));
-        let mut camera = is_recorded.then(|| Camera {
-            body: &self.body,
-            nodes: &classes,
-            strategy: self.strategy,
-            frames: Vec::new(),
-        });
-        let mut growth = (engine.wants_growth && stats.growth.is_empty()).then(Vec::new);
-        let stop = saturate(&mut graph, &engine.matchers, engine.limits, scheduled, stats, &mut |graph| {
-            camera.iter_mut().for_each(|camera| camera.shoot(graph));
-            growth.iter_mut().for_each(|growth| growth.push(graph.size()));
-        });
-        stats.recordings.extend(camera.map(|camera| camera.finish(&mut graph, stop)));
-        stats.growth.extend(growth.into_iter().flatten());
-        self.seen = digests.filter(|_| stop != Stop::NodeLimit);
-        examine(&graph, Some(stop), stats);
-        stats.nodes += graph.size();
-        stats.edges += graph.edge_count;
-        stats.saturation_time += start.elapsed();
-        if engine.wants_dumps && stats.dumps.is_empty() {
-            stats.dumps.extend(dump(&graph, &self.body, &classes, self.strategy));
-        }
-        let offers = inquest.map(|inquest| inquest.offers(&graph)).unwrap_or_default();
-        let mut editor = Editor::new(&mut self.body, &self.flow);
-        let saturated = Saturated { graph: &graph, classes: &classes, offers: &offers };
-        let found_more = place(&mut editor, saturated, self.strategy, stats.journal.as_deref_mut());
-        editor.finish();
-        (stop, found_more)
     }
 }

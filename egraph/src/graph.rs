@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 
 use crate::analysis::{Facts, OpAnalysis};
 use crate::explain::Trail;
-use crate::node::{Head, Node};
+use crate::node::{Birth, Head, Node};
 use crate::recording::Step;
 use crate::refinements::Refinements;
 
@@ -35,6 +35,8 @@ pub(crate) struct Class {
     /// The end of an edge that is so plainly better that matching may go straight there.
     pub shortcut: Option<Id>,
     fact_updates: u8,
+    /// The lowest id of its nodes.
+    eldest: Id,
 }
 
 /// Records each union that egg makes, as the class kept and the class gone.
@@ -57,13 +59,17 @@ impl Analysis<Node> for UnionLog {
 /// The classes that changed since it was last taken. The ids may be stale.
 #[derive(Default)]
 pub(crate) struct Changes {
-    /// They have new nodes.
+    /// The ids that new nodes were made for.
     pub grown: Vec<Id>,
-    /// They have new edges or facts.
+    /// They have new edges or facts, or are the union of two that were matched before.
     pub informed: Vec<Id>,
 }
 
 impl Changes {
+    pub fn everything(graph: &Graph) -> Self {
+        Self { grown: (0..graph.size()).map(Id::from).collect(), informed: Vec::new() }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.grown.is_empty() && self.informed.is_empty()
     }
@@ -76,13 +82,15 @@ impl Changes {
 
 pub(crate) struct Graph<'a> {
     pub library: &'a Library,
-    analyses: &'a [OpAnalysis<'a>],
+    pub analyses: &'a [OpAnalysis<'a>],
     egg: EGraph<Node, UnionLog>,
     /// By id. Only the entries of canonical ids are current.
     classes: Vec<Class>,
     /// Classes whose facts have yet to reach their users.
     unpropagated: Vec<Id>,
     has_unions: bool,
+    /// The size at the last rebuild. No later node has been matched.
+    settled: usize,
     /// The constants that are no splats, where `None` is poison.
     vectors: IndexSet<Box<[Option<u128>]>, FxBuildHasher>,
     /// Why each union and edge was made, if anyone is to be told.
@@ -96,14 +104,15 @@ pub(crate) struct Graph<'a> {
 
 impl<'a> Graph<'a> {
     pub fn new(library: &'a Library, analyses: &'a [OpAnalysis<'a>]) -> Self {
-        let (classes, unpropagated, vectors, changes) = Default::default();
+        let (unpropagated, vectors, changes) = Default::default();
         Self {
             library,
             analyses,
             egg: EGraph::default(),
-            classes,
+            classes: Vec::with_capacity(16),
             unpropagated,
             has_unions: false,
+            settled: 0,
             vectors,
             trail: None,
             steps: None,
@@ -124,6 +133,15 @@ impl<'a> Graph<'a> {
 
     pub fn class(&self, id: Id) -> &Class {
         &self.classes[usize::from(self.find(id))]
+    }
+
+    /// [`Self::class`] of an id that is canonical.
+    pub fn canonical_class(&self, id: Id) -> &Class {
+        &self.classes[usize::from(id)]
+    }
+
+    pub fn ty(&self, id: Id) -> Type {
+        self.classes[usize::from(id)].ty
     }
 
     pub fn nodes(&self, id: Id) -> &[Node] {
@@ -197,14 +215,24 @@ impl<'a> Graph<'a> {
         node
     }
 
-    fn insert(&mut self, node: Node, facts: Option<Facts>) -> Id {
+    fn insert(&mut self, mut node: Node, facts: Option<Facts>) -> Id {
         let (head, ty) = (node.head, node.ty);
+        node.birth = Birth(self.size().into());
         let id = self.egg.add_uncanonical(node);
         if usize::from(id) == self.classes.len() {
             let facts = facts.unwrap_or_else(|| self.facts_of(self.egg.id_to_node(id)));
             let literal = matches!(head, Head::Constant(..) | Head::Lanes(_) | Head::Poison).then_some(head);
             let (edges, sources) = Default::default();
-            self.classes.push(Class { ty, facts, literal, edges, sources, shortcut: None, fact_updates: 0 });
+            self.classes.push(Class {
+                ty,
+                facts,
+                literal,
+                edges,
+                sources,
+                shortcut: None,
+                fact_updates: 0,
+                eldest: id,
+            });
             if matches!(head, Head::Op(..)) {
                 self.changes.grown.push(id);
             }
@@ -220,9 +248,12 @@ impl<'a> Graph<'a> {
             (Head::Lanes(number), _) => Facts::of_lanes(&self.vectors[number as usize], width),
             (Head::Poison, _) => Facts::poison(width),
             (Head::Op(op, flags, _), _) => {
-                let operands = node.children.iter().map(|&child| self.class(child));
-                let (facts, scalars): (SmallVec<[Facts; 3]>, SmallVec<[Scalar; 4]>) =
-                    operands.map(|class| (class.facts, class.ty.scalar)).unzip();
+                let (mut facts, mut scalars) =
+                    (SmallVec::<[Facts; 4]>::new(), SmallVec::<[Scalar; 4]>::new());
+                for class in node.children.iter().map(|&child| self.class(child)) {
+                    facts.push(class.facts);
+                    scalars.push(class.ty.scalar);
+                }
                 self.analyses[op.index()].facts(flags, &facts, &scalars, node.ty.scalar)
             }
             _ => Facts::unknown(width),
@@ -335,6 +366,7 @@ impl<'a> Graph<'a> {
             class.facts = sharper;
             class.fact_updates += 1;
             self.unpropagated.push(id);
+            self.changes.informed.push(id);
         }
     }
 
@@ -354,7 +386,6 @@ impl<'a> Graph<'a> {
         }
         while let Some(id) = self.unpropagated.pop() {
             let id = self.find(id);
-            self.changes.informed.push(id);
             self.fold(id);
             let users: Vec<Id> = self.egg[id].parents().collect();
             for user in users {
@@ -365,22 +396,29 @@ impl<'a> Graph<'a> {
                 self.learn(source, facts);
             }
         }
+        self.settled = self.size();
     }
 
     fn absorb(&mut self, kept: Id, gone: Id) {
         let old = &mut self.classes[usize::from(gone)];
-        let (facts, shortcut) = (old.facts, old.shortcut);
+        let (facts, shortcut, eldest) = (old.facts, old.shortcut, old.eldest);
         let (edges, sources) = (std::mem::take(&mut old.edges), std::mem::take(&mut old.sources));
         let class = &mut self.classes[usize::from(kept)];
         class.edges.extend(edges);
         class.sources.extend(sources);
+        let sides = [(class.eldest, class.facts), (eldest, facts)];
+        class.eldest = class.eldest.min(eldest);
         if class.facts != facts {
             class.facts = class.facts.meet(&facts, class.ty.scalar.width());
             self.unpropagated.push(kept);
         }
+        // Mostly a class only gains a new node, and what was matched in it need not be matched again.
+        let mut matched = sides.iter().filter(|(eldest, _)| usize::from(*eldest) < self.settled);
+        if matched.next().is_some_and(|(_, facts)| *facts != class.facts) || matched.next().is_some() {
+            self.changes.informed.push(kept);
+        }
         let leads_elsewhere = |target: &Id| self.find(*target) != kept;
         let shortcut = self.class(kept).shortcut.filter(leads_elsewhere).or(shortcut.filter(leads_elsewhere));
         self.classes[usize::from(kept)].shortcut = shortcut;
-        self.changes.grown.push(kept);
     }
 }

@@ -4,20 +4,35 @@ use egg::Id;
 use egret_rules::{Body, Inst, InstKind, Scalar, ValueId};
 use smallvec::SmallVec;
 
-use crate::analysis::Facts;
+use crate::analysis::{Facts, facts_near};
 use crate::explain::Trail;
 use crate::graph::Graph;
+use crate::islands::Standing;
 use crate::node::{Head, Node};
 use crate::refinements::Refinements;
 
-/// Adds the instructions of `blocks`, which come dominators first. Returns the class of each value.
-pub(crate) fn import(graph: &mut Graph, body: &Body, blocks: &[u32]) -> Vec<Option<Id>> {
-    let mut importer =
-        Importer { graph, body, classes: vec![None; body.insts.len()], maybe_undef: maybe_undef(body) };
+/// After this many sweeps, `undef` is followed from use to use.
+const UNDEF_SWEEPS: usize = 4;
+
+/// Adds the instructions of `blocks`, which come dominators first, but for the settled ones. Returns the
+/// class of each value.
+pub(crate) fn import(
+    graph: &mut Graph,
+    body: &Body,
+    blocks: &[u32],
+    standings: &[Standing],
+) -> Vec<Option<Id>> {
+    let mut importer = Importer {
+        graph,
+        body,
+        standings,
+        classes: vec![None; body.insts.len()],
+        maybe_undef: maybe_undef(body),
+    };
     for &value in blocks.iter().flat_map(|&block| &body.blocks[block as usize].insts) {
         let inst = &body[value];
         let plain = inst.promises.as_ref().and_then(|promises| promises.refined_by);
-        if importer.is_visible(plain.unwrap_or(value)) {
+        if !importer.is_settled(value) && importer.is_visible(plain.unwrap_or(value)) {
             importer.class(value);
         }
     }
@@ -34,6 +49,19 @@ pub(crate) fn maybe_undef(body: &Body) -> Vec<bool> {
         return tainted;
     }
     let passes_on = |&user: &ValueId| body[user].kind != InstKind::Load;
+    // Blocks mostly come before those that use their values, so a few sweeps are nearly always enough.
+    for _ in 0..UNDEF_SWEEPS {
+        let known = pending.len();
+        for user in body.listed().filter(passes_on) {
+            if !tainted[user.index()] && body.operands(user).any(|used| tainted[used.index()]) {
+                tainted[user.index()] = true;
+                pending.push(user);
+            }
+        }
+        if pending.len() == known {
+            return tainted;
+        }
+    }
     let mut uses: Vec<(ValueId, ValueId)> = body
         .listed()
         .filter(passes_on)
@@ -60,11 +88,16 @@ fn is_plain_vector(constant: &Inst) -> bool {
 struct Importer<'a, 'g> {
     graph: &'a mut Graph<'g>,
     body: &'a Body,
+    standings: &'a [Standing],
     classes: Vec<Option<Id>>,
     maybe_undef: Vec<bool>,
 }
 
 impl Importer<'_, '_> {
+    fn is_settled(&self, value: ValueId) -> bool {
+        self.standings.get(value.index()) == Some(&Standing::Settled)
+    }
+
     /// A float op is a leaf: the graph would copy and merge its choices.
     fn is_visible(&self, value: ValueId) -> bool {
         match self.body[value].kind {
@@ -91,7 +124,7 @@ impl Importer<'_, '_> {
             InstKind::Op(op) if self.is_visible(value) => {
                 let children: SmallVec<_> = body.operands(value).map(|operand| self.class(operand)).collect();
                 let identity = self.graph.library.op(op).has_choice().then_some(value);
-                self.graph.add(Node { head: Head::Op(op, inst.flags, identity), ty: inst.ty, children })
+                self.graph.add(Node::new(Head::Op(op, inst.flags, identity), inst.ty, children))
             }
             _ => {
                 let leaf = self.graph.add_leaf(value, inst.ty, self.leaf_facts(value));
@@ -122,6 +155,9 @@ impl Importer<'_, '_> {
             let incoming = |operand: ValueId| match (self.body[operand].kind, self.classes[operand.index()]) {
                 (InstKind::Constant(bits), _) => Facts { never_poison: true, ..Facts::exactly(bits, width) },
                 (_, Some(class)) => self.graph.class(class).facts,
+                _ if self.is_settled(operand) => {
+                    facts_near(self.body, self.graph.library, self.graph.analyses, operand)
+                }
                 _ => Facts::unknown(width),
             };
             facts = self.body.operands(value).map(incoming).reduce(|a, b| a.join(&b)).unwrap_or(facts);

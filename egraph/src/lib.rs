@@ -20,16 +20,19 @@ mod extract;
 mod focus;
 mod graph;
 mod import;
+mod islands;
 mod lanes;
 mod matcher;
 #[doc(hidden)]
 pub mod measure;
+mod memo;
 mod memory;
 mod node;
 mod program;
 #[doc(hidden)]
 pub mod recording;
 mod refinements;
+mod run;
 mod saturate;
 mod schedule;
 mod search;

@@ -33,7 +33,7 @@ impl<'a> Snapshot<'a> {
     /// the nodes that a class has beyond those which the matcher looks at.
     pub fn saturated(engine: &'a Engine<'a>, body: &Body) -> Self {
         let mut graph = Graph::new(engine.library, &engine.analyses);
-        import(&mut graph, body, Flow::new(body).dominators.preorder());
+        import(&mut graph, body, Flow::new(body).dominators.preorder(), &[]);
         saturate(&mut graph, &engine.matchers, engine.limits, None, &mut Stats::default(), &mut |_| {});
         graph.forget_edges();
         for class in (0..graph.size()).map(Id::from) {
@@ -49,7 +49,7 @@ impl<'a> Snapshot<'a> {
 
     /// Searches the whole graph for every left side. Returns each match's rule and class.
     pub fn matches(&self) -> Vec<(usize, usize)> {
-        let changes = Changes { grown: self.classes().collect(), informed: Vec::new() };
+        let changes = Changes::everything(&self.graph);
         let mut all = Vec::new();
         for matcher in [&self.engine.matchers.collapsing, &self.engine.matchers.growing] {
             let found = search(matcher, &self.graph, &changes, usize::MAX);

@@ -1,5 +1,8 @@
 //! The e-nodes that egg stores.
 
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+
 use egg::{Id, Language};
 use egret_rules::{Flags, OpId, Type, ValueId};
 use smallvec::SmallVec;
@@ -17,11 +20,48 @@ pub(crate) enum Head {
     Op(OpId, Flags, Option<ValueId>),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Node {
     pub head: Head,
     pub ty: Type,
     pub children: SmallVec<[Id; 4]>,
+    pub birth: Birth,
+}
+
+/// The id that a node of the graph was made for. It takes no part in comparing nodes.
+#[derive(Clone, Copy, Debug, Default, Eq)]
+pub(crate) struct Birth(pub Id);
+
+impl PartialEq for Birth {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Ord for Birth {
+    fn cmp(&self, _: &Self) -> Ordering {
+        Ordering::Equal
+    }
+}
+
+impl PartialOrd for Birth {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Hash for Node {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let head = match self.head {
+            Head::Leaf(ValueId(number)) | Head::Lanes(number) => number.into(),
+            Head::Constant(high, low) => high.rotate_left(32) ^ low,
+            Head::Poison => 0,
+            Head::Op(op, flags, _) => (op.index() as u64) << 16 | u64::from(flags),
+        };
+        state.write_u64(head);
+        state.write_u32(self.ty.scalar.width());
+        self.children.iter().for_each(|&child| state.write_usize(child.into()));
+    }
 }
 
 impl Head {
@@ -39,8 +79,19 @@ impl Head {
 }
 
 impl Node {
+    pub fn new(head: Head, ty: Type, children: SmallVec<[Id; 4]>) -> Self {
+        Self { head, ty, children, birth: Birth::default() }
+    }
+
     pub fn leaf(head: Head, ty: Type) -> Self {
-        Self { head, ty, children: SmallVec::new() }
+        Self::new(head, ty, SmallVec::new())
+    }
+}
+
+impl Clone for Node {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { children: SmallVec::from_slice(&self.children), ..*self }
     }
 }
 

@@ -3,7 +3,7 @@
 use egret_rules::{Body, Inst, InstKind, Type, ValueId};
 use rustc_hash::FxHashMap;
 
-use crate::edit::Strategy;
+use crate::edit::{Strategy, literals};
 use crate::import::maybe_undef;
 
 #[derive(Clone, Copy, Default)]
@@ -20,7 +20,8 @@ pub(crate) struct Program<'a> {
     /// What is still to be read of the block, last first. The block itself lists the rest.
     unread: Vec<ValueId>,
     slots: Vec<Slot>,
-    literals: FxHashMap<(InstKind, Type), ValueId>,
+    /// Made when it is first needed.
+    literals: Option<FxHashMap<(InstKind, Type), ValueId>>,
 }
 
 impl<'a> Program<'a> {
@@ -33,10 +34,7 @@ impl<'a> Program<'a> {
                 body.operands(value).for_each(|operand| slots[operand.index()].uses += 1);
             }
         }
-        let values = body.insts.iter().zip(0..);
-        let literals = values.filter(|(inst, _)| inst.kind.is_literal() || inst.kind == InstKind::Null);
-        let literals = literals.map(|(inst, number)| ((inst.kind, inst.ty), ValueId(number))).collect();
-        Self { body, block: 0, unread: Vec::new(), slots, literals }
+        Self { body, block: 0, unread: Vec::new(), slots, literals: None }
     }
 
     /// Starts on `block`, once the last one has been read to its end.
@@ -94,13 +92,12 @@ impl<'a> Program<'a> {
         self.slots[value.index()].block.is_some() && kind.is_removable() && kind != InstKind::Phi
     }
 
-    /// What a pattern sees in `value`: itself, or the plain op or constant that refines it.
     pub fn meaning(&self, value: ValueId) -> &Inst {
-        &self.body[self.body[value].promises.as_ref().and_then(|it| it.refined_by).unwrap_or(value)]
+        self.body.meaning(value)
     }
 
     pub fn literal(&mut self, kind: InstKind, ty: Type) -> ValueId {
-        *self.literals.entry((kind, ty)).or_insert_with(|| {
+        *self.literals.get_or_insert_with(|| literals(self.body)).entry((kind, ty)).or_insert_with(|| {
             self.slots.push(Slot::default());
             self.body.add(Inst::new(kind, ty, []))
         })

@@ -40,6 +40,12 @@ pub struct Limits {
     pub nodes: Option<usize>,
 }
 
+impl Limits {
+    /// For the islands of a function, and for what they leave of it. It takes three rounds to turn a comparison
+    /// into an interval, move that through a cast, and turn it back.
+    pub(crate) const HURRIED: Self = Self { iterations: Some(3), nodes: None };
+}
+
 /// The rules, in the two groups that take turns.
 pub(crate) struct Matchers<'a> {
     /// Those whose right side is a variable or a literal. They only shrink what there is to match.

@@ -70,6 +70,8 @@ pub struct Stats {
     pub search_time: Duration,
     /// Time in all the rest, summed over threads.
     pub placement_time: Duration,
+    /// Time on the clock for a whole module, without parsing, verifying and printing it. Zero for one function.
+    pub elapsed: Duration,
 }
 
 impl Stats {
@@ -80,7 +82,7 @@ impl Stats {
     }
 
     /// A graph that is done keeps its size through the later rounds of the others.
-    fn add_growth(&mut self, other: &[usize]) {
+    pub(crate) fn add_growth(&mut self, other: &[usize]) {
         let Some(last) = other.last() else { return };
         self.growth.resize(self.growth.len().max(other.len()), self.growth.last().copied().unwrap_or(0));
         self.growth.iter_mut().enumerate().for_each(|(round, sum)| *sum += other.get(round).unwrap_or(last));
@@ -103,6 +105,7 @@ impl Stats {
         self.edges += other.edges;
         self.matches += other.matches;
         self.saturation_time += other.saturation_time;
+        self.elapsed += other.elapsed;
         self.search_time += other.search_time;
         self.placement_time += other.placement_time;
         other.built_in.iter().for_each(|(&name, count)| *self.built_in.entry(name).or_default() += count);

@@ -54,7 +54,8 @@ pub(crate) fn settle(problem: &Problem, mut price: impl FnMut(u32, &Settled) -> 
         Candidate { total: problem.cost(node) + below, node, is_priced: children.len() <= 1 }
     };
     let leaves = problem.nodes().filter(|&node| problem.children(node).is_empty());
-    let mut candidates: BinaryHeap<_> = leaves.map(|node| candidate(node, &settled)).collect();
+    let mut candidates = BinaryHeap::with_capacity(problem.node_count());
+    candidates.extend(leaves.map(|node| candidate(node, &settled)));
     while let Some(Candidate { total, node, is_priced }) = candidates.pop() {
         let class = problem.class_of(node);
         if settled.choices[class as usize].is_some() {

@@ -52,8 +52,8 @@ impl Problem {
             Done,
         }
         let mut visits = vec![Visit::New; self.class_count()];
-        let mut order = Vec::new();
-        let mut stack: Vec<(u32, bool)> = self.roots().iter().rev().map(|&root| (root, false)).collect();
+        let (mut order, mut stack) = (Vec::with_capacity(16), Vec::with_capacity(16));
+        stack.extend(self.roots().iter().rev().map(|&root| (root, false)));
         while let Some((class, are_children_done)) = stack.pop() {
             let is_member = |node: &u32| self.nodes().contains(node) && self.class_of(*node) == class;
             let choice = choices.get(class as usize).copied().flatten();

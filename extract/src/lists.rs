@@ -9,6 +9,10 @@ pub(crate) struct Lists {
 }
 
 impl Lists {
+    pub fn with_capacity(lists: usize, items: usize) -> Self {
+        Self { ends: Vec::with_capacity(lists), items: Vec::with_capacity(items) }
+    }
+
     /// Makes `count` lists from pairs of a list and an item. Each list keeps the order of `pairs`.
     pub fn grouped(count: usize, pairs: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
         let mut ends = vec![0; count];

@@ -14,6 +14,13 @@ pub struct Problem {
 }
 
 impl Problem {
+    /// An empty problem with room for this many nodes.
+    #[doc(hidden)]
+    pub fn with_capacity(nodes: usize) -> Self {
+        let (classes, costs) = (Vec::with_capacity(nodes), Vec::with_capacity(nodes));
+        Self { classes, costs, children: Lists::with_capacity(nodes, 2 * nodes), ..Self::default() }
+    }
+
     /// Adds an empty class, and returns its number. Naming a class elsewhere adds it too, with all
     /// the lower ones.
     pub fn add_class(&mut self) -> u32 {
@@ -22,6 +29,7 @@ impl Problem {
     }
 
     /// Adds a node to `class`, and returns its number.
+    #[inline]
     pub fn add_node(&mut self, class: u32, cost: f64, children: &[u32]) -> u32 {
         self.cover(children.iter().fold(class, |highest, &child| highest.max(child)));
         self.classes.push(class);

@@ -291,6 +291,7 @@ impl Body {
     }
 
     /// The value that stands for `value` now.
+    #[inline]
     pub fn resolve(&self, mut value: ValueId) -> ValueId {
         while let Some(next) = self[value].replacement {
             value = next;
@@ -299,8 +300,15 @@ impl Body {
     }
 
     /// The operands of `value` as they are now.
+    #[inline]
     pub fn operands(&self, value: ValueId) -> impl ExactSizeIterator<Item = ValueId> {
         self[value].operands.iter().map(|&operand| self.resolve(operand))
+    }
+
+    /// What a pattern sees in `value`: itself, or the plain op or constant that refines it.
+    #[inline]
+    pub fn meaning(&self, value: ValueId) -> &Inst {
+        &self[self[value].promises.as_ref().and_then(|it| it.refined_by).unwrap_or(value)]
     }
 
     /// Each block's predecessors, ascending and without repeats.
@@ -336,12 +344,14 @@ impl Body {
 impl std::ops::Index<ValueId> for Body {
     type Output = Inst;
 
+    #[inline]
     fn index(&self, value: ValueId) -> &Inst {
         &self.insts[value.index()]
     }
 }
 
 impl std::ops::IndexMut<ValueId> for Body {
+    #[inline]
     fn index_mut(&mut self, value: ValueId) -> &mut Inst {
         &mut self.insts[value.index()]
     }

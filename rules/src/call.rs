@@ -123,6 +123,12 @@ impl<B: Clone> Call<'_, B> {
     fn poison_of<D: Domain<Bits = B>>(&self, domain: &mut D, expr: &Expr, logic: Logic) -> B {
         use Primitive::{And, Ite, Not, Or};
         let operands = expr.operands();
+        if let (ExprKind::Apply(And, _), Logic::ShortCircuit) = (&expr.kind, logic)
+            && let ExprKind::Input(Input::Flag(flag)) = operands[0].kind
+            && domain.truth(&self.flags[flag]) == Some(false)
+        {
+            return domain.constant(1, 0);
+        }
         let inner: SmallVec<[B; 3]> =
             operands.iter().map(|part| self.poison_of(domain, part, logic)).collect();
         match expr.kind {

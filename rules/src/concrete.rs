@@ -6,11 +6,13 @@ use crate::primitive::Primitive;
 use crate::types::Scalar;
 
 /// The low `width` bits, for a width from 0 to 128.
+#[inline]
 pub fn mask(width: u32) -> u128 {
     u128::MAX.checked_shr(128 - width).unwrap_or(0)
 }
 
 /// The signed reading of `width` bits.
+#[inline]
 pub fn signed(bits: u128, width: u32) -> i128 {
     ((bits << (128 - width)) as i128) >> (128 - width)
 }
@@ -22,10 +24,17 @@ pub struct Concrete;
 impl Domain for Concrete {
     type Bits = u128;
 
+    #[inline]
     fn constant(&mut self, width: u32, bits: u128) -> u128 {
         bits & mask(width)
     }
 
+    #[inline]
+    fn truth(&self, bits: &u128) -> Option<bool> {
+        Some(*bits == 1)
+    }
+
+    #[inline]
     fn apply(&mut self, primitive: Primitive, width: u32, result_width: u32, operands: &[u128]) -> u128 {
         use Primitive::*;
         let (a, b) = (operands[0], operands.get(1).copied().unwrap_or(0));

@@ -28,6 +28,12 @@ pub trait Domain {
         self.apply(primitive, 1, 1, operands)
     }
 
+    /// What a truth value plainly is, so that what it decides need not be evaluated.
+    #[doc(hidden)]
+    fn truth(&self, _: &Self::Bits) -> Option<bool> {
+        None
+    }
+
     /// Applies an operation on floats, from operands of one type to a result of another.
     fn arithmetic(
         &mut self,
@@ -190,7 +196,24 @@ pub enum ExprKind {
 
 impl Expr {
     /// Evaluates one field, with `types` for the type variables and `inputs` for the leaves.
+    #[inline(always)]
     pub fn evaluate<D: Domain>(
+        &self,
+        domain: &mut D,
+        types: &[Scalar],
+        field: Field,
+        inputs: &impl Fn(&mut D, Input, Field) -> D::Bits,
+    ) -> D::Bits {
+        match &self.kind {
+            ExprKind::Literal(bits) => domain.constant(self.sort.resolve(types).width(), *bits),
+            ExprKind::Input(input) => inputs(domain, *input, field),
+            _ => self.evaluate_compound(domain, types, field, inputs),
+        }
+    }
+
+    /// Half of all expressions are leaves, and those cost no call.
+    #[inline(never)]
+    fn evaluate_compound<D: Domain>(
         &self,
         domain: &mut D,
         types: &[Scalar],
@@ -199,7 +222,7 @@ impl Expr {
     ) -> D::Bits {
         let width = self.sort.resolve(types).width();
         match &self.kind {
-            ExprKind::Literal(bits) => domain.constant(width, *bits),
+            ExprKind::Literal(_) | ExprKind::Input(_) => unreachable!("a leaf is not compound"),
             ExprKind::Width(sort) => domain.width(width, sort.resolve(types).width()),
             ExprKind::Decimal(bits) => {
                 let format = self.sort.resolve(types).format().expect("the type checker asks for a float");
@@ -214,7 +237,6 @@ impl Expr {
                     if primitive.signature() == FloatSignature::Fit { operands[1].sort } else { self.sort };
                 primitive.evaluate(domain, operands[0].sort.resolve(types), to.resolve(types), &values)
             }
-            ExprKind::Input(input) => inputs(domain, *input, field),
             ExprKind::Project(field, pointer) => pointer.evaluate(domain, types, *field, inputs),
             ExprKind::WithAddress(parts) => {
                 parts[usize::from(field == Field::Bits)].evaluate(domain, types, field, inputs)
@@ -225,6 +247,14 @@ impl Expr {
                 let Some(second) = operands.get(1) else {
                     return domain.apply(*primitive, operand_width, width, &[first]);
                 };
+                match (primitive, width, domain.truth(&first)) {
+                    (Primitive::And, 1, Some(false)) | (Primitive::Or, 1, Some(true)) => return first,
+                    (Primitive::Ite, _, Some(false)) => {
+                        return operands[2].evaluate(domain, types, field, inputs);
+                    }
+                    (Primitive::Ite, _, Some(true)) => return second.evaluate(domain, types, field, inputs),
+                    _ => {}
+                }
                 let second = second.evaluate(domain, types, field, inputs);
                 let Some(third) = operands.get(2) else {
                     return domain.apply(*primitive, operand_width, width, &[first, second]);

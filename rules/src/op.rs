@@ -257,13 +257,15 @@ impl OpDef {
 
     /// [`Self::instantiate`] without regard to `:where`.
     pub(crate) fn bind(&self, operands: &[Scalar], result: Scalar) -> Option<SmallVec<[Scalar; 4]>> {
-        let mut bound: SmallVec<[Option<Scalar>; 4]> = smallvec::smallvec![None; self.type_variables.len()];
+        let sorts = || std::iter::once((&self.result, &result)).chain(self.operands.iter().zip(operands));
+        let mut types = SmallVec::new();
+        for (number, kinds) in (0..).zip(&self.type_variables) {
+            let (_, &scalar) = sorts().find(|(sort, _)| **sort == Sort::Variable(number))?;
+            types.push(kinds.admits(scalar).then_some(scalar)?);
+        }
         let fits = operands.len() == self.operands.len()
-            && self.result.bind(result, &mut bound)
-            && self.operands.iter().zip(operands).all(|(sort, &scalar)| sort.bind(scalar, &mut bound));
-        let types: SmallVec<[Scalar; 4]> = bound.into_iter().flatten().collect();
-        (fits && self.type_variables.iter().zip(&types).all(|(kinds, &scalar)| kinds.admits(scalar)))
-            .then_some(types)
+            && sorts().all(|(sort, &scalar)| sort.resolve(&types) == scalar);
+        fits.then_some(types)
     }
 
     /// Evaluates one lane. `types` comes from [`Self::instantiate`], and `choice`, of

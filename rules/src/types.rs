@@ -33,6 +33,7 @@ impl Scalar {
     }
 
     /// The bits that a value is evaluated in.
+    #[inline]
     pub fn width(self) -> u32 {
         match self {
             Self::Int(width) => width.into(),
@@ -59,6 +60,7 @@ impl Scalar {
     }
 
     /// `types` with an index taken at 32 bits, if there is one among them.
+    #[inline]
     pub fn with_narrow_index(types: &[Self]) -> Option<Vec<Self>> {
         types.contains(&Self::Index).then(|| types.iter().map(|scalar| scalar.narrow()).collect())
     }
@@ -135,6 +137,7 @@ pub enum Sort {
 
 impl Sort {
     /// The type, given those of the type variables.
+    #[inline]
     pub fn resolve(self, types: &[Scalar]) -> Scalar {
         match self {
             Self::Fixed(scalar) => scalar,
@@ -143,6 +146,7 @@ impl Sort {
     }
 
     /// Whether `scalar` fits, given the variables that earlier calls have bound. Binds this one.
+    #[inline]
     pub fn bind(self, scalar: Scalar, bound: &mut [Option<Scalar>]) -> bool {
         match self {
             Self::Fixed(fixed) => fixed == scalar,

@@ -38,6 +38,7 @@ pub fn describe(stats: &Stats, rules: &[ProvedRule], first_users: usize) -> Stri
             "time          {:.1?} saturating, {:.1?} searching, {:.1?} extracting, placing and the rest",
             stats.saturation_time, stats.search_time, stats.placement_time
         ),
+        format!("elapsed       {:.1?} in the optimiser itself", stats.elapsed),
         format!("rules         {} ({} fired)", rules.len(), stats.applications.len()),
     ];
     let mut busiest: Vec<usize> =
@@ -79,6 +80,7 @@ pub fn as_json(stats: &Stats, rules: &[ProvedRule]) -> Value {
         "saturation_seconds": stats.saturation_time.as_secs_f64(),
         "search_seconds": stats.search_time.as_secs_f64(),
         "placement_seconds": stats.placement_time.as_secs_f64(),
+        "elapsed_seconds": stats.elapsed.as_secs_f64(),
         "applications": Value::Object(stats.applications.iter().map(named).collect()),
         "changes": stats.built_in,
         "growth": stats.growth,

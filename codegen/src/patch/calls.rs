@@ -80,10 +80,12 @@ pub(super) fn may_access_null(function: Handle) -> bool {
     function_has(function, LLVMAttributeFunctionIndex, KINDS.null_is_valid)
 }
 
-pub(super) fn has_second_returns(function: Handle) -> bool {
-    let instructions = function.blocks().flat_map(|block| block.instructions());
-    let mut calls =
-        instructions.filter(|it| it.is(LLVMIsACallInst) || it.is(LLVMIsAInvokeInst)).map(Call::new);
+pub(super) fn has_second_returns(instructions: &[Handle]) -> bool {
+    let mut calls = instructions
+        .iter()
+        .copied()
+        .filter(|it| it.is(LLVMIsACallInst) || it.is(LLVMIsAInvokeInst))
+        .map(Call::new);
     calls.any(|call| call.attribute(KINDS.returns_twice).next().is_some() || call.intrinsic() == KINDS.setjmp)
 }
 

@@ -17,6 +17,7 @@ mod globals;
 mod layout;
 mod names;
 mod ops;
+mod queue;
 mod reader;
 mod roles;
 mod routines;
@@ -26,10 +27,12 @@ mod types;
 mod vectors;
 mod writer;
 
+use std::cmp::Reverse;
+use std::time::Instant;
+
 use egret_egraph::{Engine, Stats};
 use egret_rules::{Body, Library, ValueId};
 use inkwell::module::Module;
-use rayon::prelude::*;
 
 use crate::handle::Handle;
 use address::WithAddresses;
@@ -37,8 +40,14 @@ use ops::OpTable;
 use reader::Reader;
 use types::Floats;
 
-/// Functions are read until a batch has this many values, which bounds the memory in use.
-const BATCH_VALUES: usize = 100_000;
+/// For each further thread, functions of this many values are read before they are due.
+const VALUES_AHEAD: usize = 20_000;
+
+/// A function of this many blocks may keep one thread busy when the others are done, so it starts early.
+const MANY_BLOCKS: usize = 400;
+
+/// At most this many do, which bounds the memory in use.
+const MAX_EARLY: usize = 4;
 
 /// What [`optimise`] did.
 #[derive(Clone, Debug, Default)]
@@ -52,35 +61,45 @@ pub struct Report {
 
 /// Optimises every function of `module`, which must be valid, on rayon's current pool.
 pub fn optimise(module: &Module, engine: &Engine) -> Report {
+    let start = Instant::now();
     let ops =
         OpTable::new(engine.library(), if engine.needs_floats() { Floats::Read } else { Floats::Opaque });
     let mut reader = Reader::new(module, engine.library(), &ops);
     let host = WithAddresses { ops: &ops, addresses: reader.addresses };
-    let mut report = Report::default();
-    let mut functions = Handle::definitions(module).collect::<Vec<_>>().into_iter().enumerate().peekable();
-    while functions.peek().is_some() {
-        let (mut bodies, mut handles, mut size) = (Vec::new(), Vec::new(), 0);
-        while let Some((position, function)) = functions.next_if(|_| size < BATCH_VALUES) {
-            if calls::is_optnone(function) {
-                report.skipped += 1;
-                continue;
+    let (skipped, functions): (Vec<_>, Vec<_>) =
+        Handle::definitions(module).enumerate().partition(|&(_, function)| calls::is_optnone(function));
+    let mut report = Report { skipped: skipped.len(), ..Report::default() };
+    // The orders of reading and of writing are fixed, and no write changes what a later read finds.
+    let mut unread: Vec<usize> = (0..functions.len()).collect();
+    unread.sort_by_cached_key(|&number| Reverse(functions[number].1.blocks().count() / MANY_BLOCKS));
+    let early = MAX_EARLY.min(unread.len());
+    unread[early..].sort_unstable();
+    let (mut unread, mut handles) = (unread.into_iter(), vec![None; functions.len()]);
+    let (mut ahead, most_ahead) = (0, VALUES_AHEAD * (rayon::current_num_threads() - 1));
+    let work = |body| engine.optimise(body, &host);
+    queue::with_helpers(work, |queue| {
+        for (due, &(position, _)) in functions.iter().enumerate() {
+            while (handles[due].is_none() || ahead < most_ahead)
+                && let Some(number) = unread.next()
+            {
+                let (mut body, values) = reader.read(functions[number].1);
+                body.names = engine.needs_names().then(|| names::of(functions[number].1, &values).into());
+                // The early ones wait for their turn, and must not hold up the rest meanwhile.
+                let weight = if functions.len() - unread.len() > early { values.len() } else { 0 };
+                (ahead, handles[number]) = (ahead + weight, Some((values, weight)));
+                queue.start(number, body);
             }
-            let (mut body, values) = reader.read(function);
-            body.names = engine.needs_names().then(|| names::of(function, &values).into());
-            size += values.len();
-            bodies.push(body);
-            handles.push((position, values));
-        }
-        let results: Vec<_> =
-            bodies.into_par_iter().with_max_len(1).map(|body| engine.optimise(body, &host)).collect();
-        for ((improved, stats), (position, values)) in results.into_iter().zip(handles) {
+            let ((improved, stats), (values, weight)) =
+                (queue.finish(due), handles[due].take().unwrap_or_default());
+            ahead -= weight;
             report.stats.add(&stats);
             if let Some(body) = improved {
                 report.stats.changed.push(position);
                 writer::write(module, &reader.types, &host, &body, values);
             }
         }
-    }
+    });
+    report.stats.elapsed = start.elapsed();
     report
 }
 

@@ -67,30 +67,41 @@ impl<'a> Reader<'a> {
 
     /// The body, whose first values are the parameters, and what each of its values is in LLVM.
     pub fn read(&mut self, function: Handle) -> (Body, Vec<Option<Handle>>) {
-        self.values = FxHashMap::default();
-        self.blocks = function.blocks().zip(0..).collect();
+        let (mut instructions, mut ends) = (Vec::new(), Vec::new());
+        for block in function.blocks() {
+            instructions.extend(block.instructions());
+            ends.push((block, instructions.len()));
+        }
+        // Constants and globals come on top.
+        let room = instructions.len() + instructions.len() / 2 + 8;
+        self.values = FxHashMap::with_capacity_and_hasher(room, Default::default());
+        self.handles.reserve(room);
+        self.body.insts.reserve(room);
+        self.body.blocks.reserve(ends.len());
+        self.blocks = ends.iter().map(|&(block, _)| block).zip(0..).collect();
         self.may_merge_calls = !calls::is_unsplit_coroutine(function);
         self.body.may_access_null = calls::may_access_null(function);
-        self.body.has_second_returns = calls::has_second_returns(function);
+        self.body.has_second_returns = calls::has_second_returns(&instructions);
         self.body.has_float_modes = calls::has_float_modes(function);
         for (parameter, position) in function.parameters().zip(0..) {
             let value = self.declare(parameter);
             self.body[value].promise().defined = calls::is_noundef_parameter(function, position);
             self.body[value].promise().non_null = calls::is_nonnull_parameter(function, position);
         }
-        for handle in function.blocks() {
+        let (first, mut start) = (self.body.insts.len() as u32, 0);
+        for (_, end) in ends {
             let mut block = Block::default();
-            block.insts = handle.instructions().map(|instruction| self.declare(instruction)).collect();
+            block.insts =
+                instructions[start..end].iter().map(|&instruction| self.declare(instruction)).collect();
+            start = end;
             if let Some(terminator) = block.insts.last().and_then(|last| self.handles[last.index()]) {
                 block.successors = terminator.successors().map(|successor| self.blocks[&successor]).collect();
                 block.sealed = terminator.opcode() == LLVMOpcode::LLVMCatchSwitch;
             }
             self.body.blocks.push(block);
         }
-        for value in self.body.listed().collect::<Vec<_>>() {
-            if let Some(instruction) = self.handles[value.index()] {
-                self.body[value] = self.instruction(instruction, self.body[value].ty);
-            }
+        for (instruction, value) in instructions.into_iter().zip((first..).map(ValueId)) {
+            self.body[value] = self.instruction(instruction, self.body[value].ty);
         }
         self.assign_roles(function);
         self.promise_float_classes(function);
@@ -105,7 +116,9 @@ impl<'a> Reader<'a> {
     pub(super) fn add(&mut self, inst: Inst, handle: Option<Handle>) -> ValueId {
         let value = self.body.add(inst);
         self.handles.push(handle);
-        self.values.extend(handle.map(|handle| (handle, value)));
+        if let Some(handle) = handle {
+            self.values.insert(handle, value);
+        }
         value
     }
 

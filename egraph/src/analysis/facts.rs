@@ -3,7 +3,7 @@
 use egret_rules::{Fact, Inst, mask, signed};
 
 /// Facts about a value whose width the caller knows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Facts {
     pub zeros: u128,
     pub ones: u128,

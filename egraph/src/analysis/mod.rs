@@ -27,6 +27,7 @@ const NEAR_DEPTH: usize = 4;
 struct Hazard<'a> {
     /// The flags that switch it on.
     flags: Flags,
+    cause: &'a Expr,
     /// It strikes when all of these hold.
     conditions: Vec<&'a Expr>,
 }
@@ -40,7 +41,7 @@ pub(crate) struct OpAnalysis<'a> {
 impl<'a> OpAnalysis<'a> {
     pub fn new(op: &'a OpDef) -> Self {
         let hazard = |cause: &'a Expr| {
-            let mut hazard = Hazard { flags: 0, conditions: Vec::new() };
+            let mut hazard = Hazard { flags: 0, cause, conditions: Vec::new() };
             for condition in cause.flatten(Primitive::And) {
                 match condition.kind {
                     ExprKind::Input(Input::Flag(flag)) => hazard.flags |= 1 << flag,
@@ -53,11 +54,20 @@ impl<'a> OpAnalysis<'a> {
         Self { op, hazards: causes.map(hazard).collect() }
     }
 
+    /// The ways to be poison or undefined that need no flag.
+    pub fn plain_hazards(&self) -> impl Iterator<Item = &'a Expr> {
+        self.hazards.iter().filter(|hazard| hazard.flags == 0).map(|hazard| hazard.cause)
+    }
+
     /// The facts of the op's result. A value that is no fixed-width integer has none, except that
     /// an index can be a constant: where its two widths agree.
     pub fn facts(&self, flags: Flags, operands: &[Facts], scalars: &[Scalar], result: Scalar) -> Facts {
         let width = result.width();
         let Some(types) = self.op.instantiate(scalars, result) else { return Facts::unknown(width) };
+        // Of a pointer there is only whether it is poison, and flags all but never let that be known.
+        if result == Scalar::Pointer && flags != 0 && !operands.iter().any(Facts::is_poison) {
+            return Facts::unknown(width);
+        }
         let wide = self.at_types(&types, flags, operands, scalars, width);
         let Some(narrow_types) = Scalar::with_narrow_index(&types) else {
             return if matches!(result, Scalar::Int(_)) || wide.is_poison() {
@@ -106,12 +116,10 @@ impl<'a> OpAnalysis<'a> {
         let mut no_wrap = NoWrap::default();
         let active = || self.hazards.iter().filter(|hazard| hazard.flags & !flags == 0);
         for hazard in active() {
-            let truths = hazard.conditions.iter().map(|condition| call.evaluate(condition).constant());
-            let truths: SmallVec<[Option<u128>; 2]> = truths.collect();
-            if truths.iter().all(|&truth| truth == Some(1)) {
-                return Facts::poison(width);
-            }
-            never_poison &= all_defined && truths.contains(&Some(0));
+            let mut truths = hazard.conditions.iter().map(|condition| call.evaluate(condition).constant());
+            let Some(doubt) = truths.find(|&truth| truth != Some(1)) else { return Facts::poison(width) };
+            never_poison =
+                never_poison && all_defined && (doubt == Some(0) || truths.any(|it| it == Some(0)));
         }
         for hazard in active() {
             if let [condition] = hazard.conditions[..] {

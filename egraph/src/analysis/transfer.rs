@@ -21,6 +21,10 @@ impl Domain for Abstract {
         Facts::exactly(bits & mask(width), width)
     }
 
+    fn truth(&self, facts: &Facts) -> Option<bool> {
+        facts.constant().filter(|_| !facts.is_poison()).map(|bit| bit == 1)
+    }
+
     fn apply(&mut self, primitive: Primitive, width: u32, result_width: u32, operands: &[Facts]) -> Facts {
         transfer(primitive, width, result_width, operands, NoWrap::default())
     }

@@ -7,7 +7,7 @@ use egret_rules::{Block, Body, Inst, InstKind, Object, OpId, Role, Scalar, Type,
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::edit::{Flow, Strategy, remove_dead};
+use crate::edit::{Flow, Strategy, literals, remove_dead};
 use crate::stats::Stats;
 
 pub(crate) type Values = SmallVec<[ValueId; 4]>;
@@ -194,9 +194,7 @@ impl Draft<'_> {
             (inst.kind != InstKind::External && inst.operands.is_empty()).then_some((inst.kind, inst.ty));
         if key.is_some() && self.literals.is_empty() {
             // Value numbering tells constants apart by their position, so each must have one.
-            let is_literal = |kind: InstKind| kind.is_literal() || kind == InstKind::Null;
-            let known = self.body.insts.iter().zip(0..).filter(|(inst, _)| is_literal(inst.kind));
-            self.literals = known.map(|(inst, number)| ((inst.kind, inst.ty), ValueId(number))).collect();
+            self.literals = literals(self.body);
         }
         key.and_then(|key| self.literals.get(&key).copied()).unwrap_or_else(|| {
             self.slots.push(Slot::default());

@@ -59,8 +59,16 @@ impl Draft<'_> {
         let on_edge = |edge| {
             operands.iter().map(|it| if is_local(it) { self.operand(*it, edge) } else { *it }).collect()
         };
-        let outcomes: Vec<Outcome> =
-            (0..edges.len()).map(|edge| self.outcome(value, op, on_edge(edge))).collect();
+        let mut outcomes = SmallVec::<[Outcome; 4]>::new();
+        for outcome in (0..edges.len()).map(|edge| self.outcome(value, op, on_edge(edge))) {
+            // Mostly the op would have to be done on two edges, with other operands.
+            if let (Some(Outcome::Open(last)), Outcome::Open(next)) = (outcomes.last(), &outcome)
+                && !next.iter().all(|operand| last.contains(operand))
+            {
+                return None;
+            }
+            outcomes.push(outcome);
+        }
         let mut phis: Values = operands.iter().copied().filter(is_local).collect();
         phis.sort_unstable();
         let dying = phis.chunk_by(|a, b| a == b).filter(|uses| self.uses(uses[0]) as usize == uses.len());

@@ -1,10 +1,12 @@
 //! What instructions cost, and which ones an IR can hold.
 
+mod probes;
 mod sketch;
 mod target;
 
 use egret_rules::{ExprKind, Flags, InstKind, OpDef, OpId, Primitive, Scalar, Type};
 
+pub(crate) use probes::{Probes, SIGNATURES};
 pub(crate) use sketch::{Sketch, describe};
 pub use target::Target;
 

@@ -1,11 +1,12 @@
 //! Files the directed rules, so that an instruction meets only those that could match it.
 
-use egret_rules::{InstKind, Library, OpId, Piece, ProvedRule, Purpose, Reference, StepKind, Term, ValueId};
+use egret_rules::{
+    Body, InstKind, Library, OpId, Piece, ProvedRule, Purpose, Reference, StepKind, Term, TermKind, ValueId,
+};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::instruction_of;
-use crate::program::Program;
 
 /// A view of a view counts, and no further one.
 pub(super) const VIEW_DEPTH: usize = 2;
@@ -24,8 +25,9 @@ pub(super) struct DirectedRule<'a> {
     /// The steps of its left side; none if that is a term.
     pub steps: Vec<(StepKind, &'a [Term])>,
     pub references: [Vec<Reference>; 2],
-    /// The ops directly below its root.
+    /// The ops directly below its root, or its last step.
     below: OpSet,
+    needs_floats: bool,
 }
 
 impl DirectedRule<'_> {
@@ -45,8 +47,8 @@ pub(crate) struct Directed<'a> {
     spellings: FxHashMap<OpId, Vec<usize>>,
     /// For each op, itself and all that it can be viewed as.
     guises: Vec<OpSet>,
-    /// Whether some rewrite can match in a function without floats.
-    has_rules_without_floats: bool,
+    /// The kinds of last instruction of the rewrites that can match in a function without floats.
+    ends_without_floats: Vec<InstKind>,
 }
 
 impl<'a> Directed<'a> {
@@ -65,9 +67,21 @@ impl<'a> Directed<'a> {
                         Default::default(),
                     )
                 }
-                None => (0, rule.left().steps().collect(), rule.references(library)),
+                None => {
+                    let steps: Vec<(StepKind, &[Term])> = rule.left().steps().collect();
+                    let terms = steps.last().filter(|it| it.0 != StepKind::Load).map_or(&[][..], |it| it.1);
+                    let op = |term: &Term| if let TermKind::Op { op, .. } = term.kind { only(op) } else { 0 };
+                    (terms.iter().map(op).fold(0, |all, op| all | op), steps, rule.references(library))
+                }
             };
-            index.rules.push(DirectedRule { proved, number, steps, references, below });
+            index.rules.push(DirectedRule {
+                proved,
+                number,
+                steps,
+                references,
+                below,
+                needs_floats: rule.has_floats(),
+            });
             match (rule.purpose(), outline.root, outline.result) {
                 (Purpose::View, _, Some(shown)) => index.views.entry(shown).or_default().push(position),
                 (Purpose::Spelling, Some(op), _) => index.spellings.entry(op).or_default().push(position),
@@ -89,8 +103,12 @@ impl<'a> Directed<'a> {
                     directed.steps.last().and_then(|&(kind, _)| instruction_of(kind)).into_iter().collect()
                 }
             };
-            kinds.into_iter().for_each(|kind| index.rewrites.entry(kind).or_default().push(position));
-            index.has_rules_without_floats |= !rule.has_floats();
+            for kind in kinds {
+                index.rewrites.entry(kind).or_default().push(position);
+                if !directed.needs_floats && !index.ends_without_floats.contains(&kind) {
+                    index.ends_without_floats.push(kind);
+                }
+            }
         }
         index
     }
@@ -112,10 +130,6 @@ impl<'a> Directed<'a> {
         self.rewrites.is_empty()
     }
 
-    pub(super) fn has_rules_without_floats(&self) -> bool {
-        self.has_rules_without_floats
-    }
-
     /// The rule at this position among the engine's, if it is directed.
     pub(super) fn numbered(&self, number: usize) -> Option<&DirectedRule<'a>> {
         self.rules.iter().find(|rule| rule.number == number)
@@ -125,15 +139,18 @@ impl<'a> Directed<'a> {
         positions.into_iter().flatten().map(|&position| &self.rules[position])
     }
 
+    /// Whether a rewrite that needs no floats may end somewhere in `body`.
+    pub(super) fn may_apply_without_floats(&self, body: &Body) -> bool {
+        let needs_none = |rule: &DirectedRule| !rule.needs_floats;
+        let is_end = |value: ValueId| self.ends_without_floats.contains(&body.meaning(value).kind);
+        body.listed().any(|value| is_end(value) && self.rewrites(body, value).any(needs_none))
+    }
+
     /// The rewrites that may end at `last`, in their order.
-    pub(super) fn rewrites(
-        &self,
-        program: &Program,
-        last: ValueId,
-    ) -> impl Iterator<Item = &DirectedRule<'a>> {
-        let inst = program.meaning(last);
+    pub(super) fn rewrites(&self, body: &Body, last: ValueId) -> impl Iterator<Item = &DirectedRule<'a>> {
+        let inst = body.meaning(last);
         let positions = self.rewrites.get(&inst.kind);
-        let guises = |&operand: &ValueId| match program.meaning(program.body.resolve(operand)).kind {
+        let guises = |&operand: &ValueId| match body.meaning(body.resolve(operand)).kind {
             InstKind::Op(op) => self.guises[op.index()],
             _ => 0,
         };

@@ -80,7 +80,9 @@ impl<'a> Rewriter<'a> {
             self.asked.iter().for_each(|rule| explain::note_absence(self.strategy.library, rule, journal));
         }
         let has_floats = || body.insts.iter().any(|inst| inst.ty.scalar.format().is_some());
-        if self.rules.is_empty() || !self.rules.has_rules_without_floats() && !has_floats() {
+        if self.rules.is_empty()
+            || self.asked.is_empty() && !has_floats() && !self.rules.may_apply_without_floats(body)
+        {
             return false;
         }
         let mut conditions = Conditions::new(body, &flow.dominators);
@@ -137,7 +139,7 @@ impl<'a> Rewriter<'a> {
         if let Some(journal) = &mut stats.journal {
             self.asked.iter().for_each(|rule| explain::examine(&scene, rule, last, self.strategy, journal));
         }
-        rules.rewrites(program, last).take_while(|_| self.rewrites < self.limit).find_map(|rule| {
+        rules.rewrites(program.body, last).take_while(|_| self.rewrites < self.limit).find_map(|rule| {
             let plan = matching::search(&scene, rule, last, index::VIEW_DEPTH, &mut |found| {
                 stats.matches += 1;
                 let instance = Instance::new(&scene, rule, found)?;

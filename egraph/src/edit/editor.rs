@@ -16,7 +16,7 @@ const MAX_VECTORS: usize = 256;
 
 /// Original instructions have odd orders. A new one takes the even order before one of them.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Place {
+pub(crate) struct Place {
     pub block: u32,
     pub order: u32,
 }
@@ -30,29 +30,46 @@ struct Slot {
 }
 
 pub(crate) struct Editor<'a> {
-    pub(super) body: &'a mut Body,
+    pub body: &'a mut Body,
     pub(super) flow: &'a Flow,
     slots: Vec<Slot>,
-    literals: FxHashMap<(InstKind, Type), ValueId>,
+    /// This and the next are made when they are first needed.
+    literals: Option<FxHashMap<(InstKind, Type), ValueId>>,
     /// The constants that are no splats.
-    vectors: Vec<ValueId>,
+    vectors: Option<Vec<ValueId>>,
     created: Vec<ValueId>,
+    has_replaced: bool,
 }
 
 /// Drops the instructions that nothing which must stay depends on. Unreachable blocks stay whole.
 pub(crate) fn remove_dead(body: &mut Body, flow: &Flow) {
     let mut live = vec![false; body.insts.len()];
-    let mut pending = Vec::new();
-    for (block, number) in body.blocks.iter().zip(0..) {
-        let reachable = flow.dominators.is_reachable(number);
-        pending.extend(block.insts.iter().filter(|&&value| !reachable || !body[value].kind.is_removable()));
-    }
-    while let Some(value) = pending.pop() {
-        if !std::mem::replace(&mut live[ValueId::index(value)], true) {
-            pending.extend(body.operands(value));
+    let (mut is_passed, mut pending) = (live.clone(), Vec::new());
+    // Backwards, nearly all uses come before their value, so that memory is read in order.
+    for (number, block) in body.blocks.iter().enumerate().rev() {
+        let is_reachable = flow.dominators.is_reachable(number as u32);
+        for &value in block.insts.iter().rev() {
+            is_passed[value.index()] = true;
+            live[value.index()] |= !is_reachable || !body[value].kind.is_removable();
+            let mut next = live[value.index()].then_some(value);
+            while let Some(user) = next {
+                for operand in body.operands(user) {
+                    if !std::mem::replace(&mut live[operand.index()], true) && is_passed[operand.index()] {
+                        pending.push(operand);
+                    }
+                }
+                next = pending.pop();
+            }
         }
     }
     body.blocks.iter_mut().for_each(|block| block.insts.retain(|value| live[value.index()]));
+}
+
+/// The value of each constant, poison and null pointer.
+pub(crate) fn literals(body: &Body) -> FxHashMap<(InstKind, Type), ValueId> {
+    let values = body.insts.iter().zip(0..);
+    let literals = values.filter(|(inst, _)| inst.kind.is_literal() || inst.kind == InstKind::Null);
+    literals.map(|(inst, number)| ((inst.kind, inst.ty), ValueId(number))).collect()
 }
 
 impl<'a> Editor<'a> {
@@ -65,15 +82,14 @@ impl<'a> Editor<'a> {
                 body.operands(value).for_each(|operand| slots[operand.index()].uses += 1);
             }
         }
-        let literals = body.insts.iter().zip(0..).filter(|(inst, _)| inst.kind.is_literal());
-        let literals = literals.map(|(inst, number)| ((inst.kind, inst.ty), ValueId(number))).collect();
-        let vectors =
-            (0..body.insts.len() as u32).map(ValueId).filter(|&it| body[it].lanes().is_some()).collect();
-        Self { body, flow, slots, literals, vectors, created: Vec::new() }
+        Self { body, flow, slots, literals: None, vectors: None, created: Vec::new(), has_replaced: false }
     }
 
-    /// Puts the new instructions into their blocks, and takes the dead ones out.
-    pub fn finish(self) {
+    /// Puts the new instructions into their blocks, and takes the dead ones out. Says whether anything changed.
+    pub fn finish(self) -> bool {
+        if !self.has_replaced {
+            return false;
+        }
         let place = |value: ValueId| self.slots[value.index()].place.map(|place| (place.block, place.order));
         let mut touched = Vec::new();
         for &value in &self.created {
@@ -88,9 +104,10 @@ impl<'a> Editor<'a> {
             .iter()
             .for_each(|&block| self.body.blocks[block as usize].insts.sort_by_key(|&value| place(value)));
         remove_dead(self.body, self.flow);
+        true
     }
 
-    pub(super) fn place(&self, value: ValueId) -> Option<Place> {
+    pub fn place(&self, value: ValueId) -> Option<Place> {
         self.slots[value.index()].place
     }
 
@@ -121,7 +138,7 @@ impl<'a> Editor<'a> {
     }
 
     /// New instructions at one place keep the order they were made in.
-    pub(super) fn precedes(&self, first: Place, second: Place) -> bool {
+    pub fn precedes(&self, first: Place, second: Place) -> bool {
         if first.block == second.block {
             first.order < second.order || first.order == second.order && first.order.is_multiple_of(2)
         } else {
@@ -136,22 +153,28 @@ impl<'a> Editor<'a> {
             return self.literal(bits.map_or(InstKind::Poison, InstKind::Constant), graph.class(class).ty);
         };
         let is_it = |&&known: &&ValueId| self.body[known].ty == ty && self.body[known].lanes() == Some(lanes);
-        self.vectors.iter().rev().take(MAX_VECTORS).find(is_it).copied().unwrap_or_else(|| {
+        let vectors = self.vectors.get_or_insert_with(|| {
+            (0..self.body.insts.len() as u32)
+                .map(ValueId)
+                .filter(|&it| self.body[it].lanes().is_some())
+                .collect()
+        });
+        vectors.iter().rev().take(MAX_VECTORS).find(is_it).copied().unwrap_or_else(|| {
             self.slots.push(Slot::default());
-            self.vectors.push(self.body.add(Inst::of_lanes(ty, lanes)));
-            self.vectors[self.vectors.len() - 1]
+            vectors.push(self.body.add(Inst::of_lanes(ty, lanes)));
+            vectors[vectors.len() - 1]
         })
     }
 
-    pub(super) fn literal(&mut self, kind: InstKind, ty: Type) -> ValueId {
-        *self.literals.entry((kind, ty)).or_insert_with(|| {
+    pub fn literal(&mut self, kind: InstKind, ty: Type) -> ValueId {
+        *self.literals.get_or_insert_with(|| literals(self.body)).entry((kind, ty)).or_insert_with(|| {
             self.slots.push(Slot::default());
             self.body.add(Inst::new(kind, ty, []))
         })
     }
 
     /// Adds an instruction that has no uses yet.
-    pub(super) fn create(&mut self, inst: Inst, place: Place) -> ValueId {
+    pub fn create(&mut self, inst: Inst, place: Place) -> ValueId {
         let value = self.body.add(inst);
         self.slots.push(Slot { place: Some(place), ..Slot::default() });
         self.created.push(value);
@@ -159,14 +182,14 @@ impl<'a> Editor<'a> {
         value
     }
 
-    pub(super) fn keep_only_flags(&mut self, value: ValueId, flags: Flags) {
+    pub fn keep_only_flags(&mut self, value: ValueId, flags: Flags) {
         self.body[value].flags &= flags;
     }
 
     /// Gives all uses of `old` to `new`.
-    pub(super) fn replace(&mut self, old: ValueId, new: ValueId) {
+    pub fn replace(&mut self, old: ValueId, new: ValueId) {
         let uses = std::mem::take(&mut self.slots[old.index()].uses);
-        self.body[old].replacement = Some(new);
+        (self.body[old].replacement, self.has_replaced) = (Some(new), true);
         if uses == 0 {
             return;
         }

@@ -15,7 +15,7 @@ mod weigh;
 mod window;
 mod witness;
 
-pub(crate) use editor::{Editor, remove_dead};
+pub(crate) use editor::{Editor, Place, literals, remove_dead};
 pub(crate) use flow::Flow;
 pub(crate) use ledger::function_cost;
 pub(crate) use numbering::number_values;

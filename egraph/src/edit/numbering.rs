@@ -3,6 +3,8 @@
 //! Loads take part under the version of memory that they see, and a store supplies the load that
 //! would follow it.
 
+use std::hash::{Hash, Hasher};
+
 use egret_rules::{Flags, InstKind, Library, Type, ValueId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -19,14 +21,29 @@ pub(super) enum Merging {
     AnyFlags,
 }
 
-#[derive(PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq)]
 pub(super) struct Key {
     kind: InstKind,
     ty: Type,
     flags: Flags,
     /// For a load its memory, and for a phi its block.
     context: Option<Version>,
-    operands: SmallVec<[ValueId; 4]>,
+    operands: Operands,
+}
+
+type Operands = SmallVec<[ValueId; 4]>;
+
+impl Hash for Key {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let op = match self.kind {
+            InstKind::Op(op) => op.index() as u32,
+            InstKind::Pure(key) => key,
+            _ => 0,
+        };
+        let context = self.context.map_or(0, |(Version::After(it) | Version::Entering(it))| it);
+        state.write_u64(u64::from(op) << 32 | u64::from(context));
+        self.operands.iter().for_each(|operand| state.write_u32(operand.0));
+    }
 }
 
 pub(super) struct Numbering<'a> {
@@ -62,8 +79,13 @@ impl<'a> Numbering<'a> {
                 }
                 if kind == InstKind::Store {
                     let operands: SmallVec<[ValueId; 2]> = editor.body.operands(value).collect();
-                    let load =
-                        self.key(InstKind::Load, editor.body[operands[0]].ty, 0, &operands[1..], block);
+                    let load = self.key(
+                        InstKind::Load,
+                        editor.body[operands[0]].ty,
+                        0,
+                        Operands::from_slice(&operands[1..]),
+                        block,
+                    );
                     self.table.insert(load, value);
                 } else if kind.is_removable() {
                     visit(self, editor, value);
@@ -72,8 +94,9 @@ impl<'a> Numbering<'a> {
         }
     }
 
-    pub fn key(&self, kind: InstKind, ty: Type, flags: Flags, operands: &[ValueId], block: u32) -> Key {
-        let mut key = Key { kind, ty, flags: 0, context: None, operands: operands.into() };
+    #[inline]
+    pub fn key(&self, kind: InstKind, ty: Type, flags: Flags, operands: Operands, block: u32) -> Key {
+        let mut key = Key { kind, ty, flags: 0, context: None, operands };
         match kind {
             InstKind::Load => key.context = Some(self.memory),
             InstKind::Phi => key.context = Some(Version::Entering(block)),
@@ -90,10 +113,12 @@ impl<'a> Numbering<'a> {
         key
     }
 
+    #[inline]
     fn key_of(&self, editor: &Editor, value: ValueId, block: u32) -> Key {
         let inst = &editor.body[value];
-        let operands: SmallVec<[ValueId; 4]> = editor.body.operands(value).collect();
-        self.key(inst.kind, inst.ty, inst.flags, &operands, block)
+        let mut operands = Operands::from_slice(&inst.operands);
+        operands.iter_mut().for_each(|operand| *operand = editor.body.resolve(*operand));
+        self.key(inst.kind, inst.ty, inst.flags, operands, block)
     }
 
     /// The instruction with this key that is available at `at`.

@@ -13,6 +13,7 @@ use crate::cost::{CostModel, Host, Objective};
 use crate::explain::Journal;
 use crate::extract::Chooser;
 use crate::graph::Graph;
+use crate::islands::Standing;
 use crate::node::{Head, Node};
 
 /// A class remembers this many of the values that can stand for it.
@@ -54,6 +55,8 @@ pub(crate) struct Saturated<'a> {
     pub classes: &'a [Option<Id>],
     /// What the rules that were asked about have added: each rule, the class that it matched, and its result.
     pub offers: &'a [(usize, Id, Id)],
+    /// Empty if nothing was left out of the graph.
+    pub standings: &'a [Standing],
 }
 
 /// Returns whether value numbering found something that the graph did not know.
@@ -63,10 +66,11 @@ pub(crate) fn place(
     strategy: Strategy,
     journal: Option<&mut Journal>,
 ) -> bool {
-    let Saturated { graph, classes, offers } = saturated;
+    let Saturated { graph, classes, offers, standings } = saturated;
     let holders = Holders(vec![SmallVec::new(); graph.size()]);
     let ledger = (strategy.objective != Objective::Count).then(|| Ledger::new(editor, strategy));
-    let mut placer = Placer { graph, classes, offers, strategy, holders, ledger, journal, found_more: false };
+    let mut placer =
+        Placer { graph, classes, offers, standings, strategy, holders, ledger, journal, found_more: false };
     let mut numbering = Numbering::new(strategy.library, Merging::AnyFlags, editor.body.insts.len());
     numbering.walk(editor, |numbering, editor, value| placer.visit(numbering, editor, value));
     placer.found_more
@@ -76,6 +80,7 @@ pub(super) struct Placer<'a> {
     pub graph: &'a Graph<'a>,
     classes: &'a [Option<Id>],
     pub offers: &'a [(usize, Id, Id)],
+    standings: &'a [Standing],
     pub strategy: Strategy<'a>,
     pub holders: Holders,
     /// `None` where instructions are only counted.
@@ -106,7 +111,8 @@ impl<'a> Placer<'a> {
         let collapses = class.is_some_and(|class| self.graph.class(class).shortcut.is_some());
         let mut replaced = collapses && self.improve(numbering, editor, value, place);
         if !replaced && numbering.merge(editor, value) {
-            self.found_more |= class.is_some() && class != self.class_of(editor.body.resolve(value));
+            self.found_more |= class.is_some() && class != self.class_of(editor.body.resolve(value))
+                || self.standings.get(value.index()).is_some_and(|&it| it != Standing::Open);
             self.journal.iter_mut().for_each(|journal| journal.note(value, "value numbering"));
             replaced = true;
         }
@@ -128,9 +134,8 @@ impl<'a> Placer<'a> {
         let (InstKind::Op(op), 1..) = (inst.kind, inst.flags) else { return };
         let children =
             editor.body.operands(value).map(|operand| self.class_of(operand)).collect::<Option<_>>();
-        let plain = children.and_then(|children| {
-            self.graph.lookup(Node { head: Head::Op(op, 0, None), ty: inst.ty, children })
-        });
+        let plain = children
+            .and_then(|children| self.graph.lookup(Node::new(Head::Op(op, 0, None), inst.ty, children)));
         if let Some(class) = plain {
             self.holders.add(editor, class, (value, 0), place);
         }

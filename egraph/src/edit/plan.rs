@@ -46,6 +46,12 @@ impl Plan {
         nodes: &[u32],
     ) -> Option<Self> {
         let root = window.cone[0];
+        if nodes
+            .iter()
+            .any(|&node| matches!(window.actions[node as usize], Action::Reuse(value) if value == root))
+        {
+            return None;
+        }
         let place = editor.place(root)?;
         let mut plan =
             Self { root, place, steps: Vec::new(), weakened: Vec::new(), result: Operand::Existing(root) };
@@ -54,7 +60,6 @@ impl Plan {
             let operands: SmallVec<[Operand; 3]> =
                 window.problem.children(node).iter().map(|&it| results[it as usize]).collect();
             plan.result = match window.actions[node as usize] {
-                Action::Reuse(value) if value == root => return None,
                 Action::Reuse(value) => Operand::Existing(value),
                 Action::Literal(class) => Operand::Existing(editor.literal_of(window.graph, class)),
                 Action::Forward(flags) => {
@@ -82,7 +87,7 @@ impl Plan {
             |operand: &Operand| if let Operand::Existing(value) = operand { Some(*value) } else { None };
         if let Some(operands) = step.operands.iter().map(existing).collect::<Option<SmallVec<[ValueId; 4]>>>()
         {
-            let key = numbering.key(InstKind::Op(step.op), step.ty, step.flags, &operands, self.place.block);
+            let key = numbering.key(InstKind::Op(step.op), step.ty, step.flags, operands, self.place.block);
             if let Some(twin) = numbering.find(editor, &key, self.place) {
                 self.weakened.push((twin, step.flags));
                 return Operand::Existing(twin);

@@ -23,7 +23,10 @@ const MAX_CONE: usize = 32;
 /// Once a problem has this many nodes, further classes offer only the values that exist.
 const MAX_NODES: usize = 192;
 
-/// The same where a term may grow. An expanded remainder is ten ops deep.
+/// Few problems have more, so there is room for these from the start.
+const USUAL_NODES: usize = 48;
+
+/// [`MAX_NODES`] where a term may grow. An expanded remainder is ten ops deep.
 const MAX_NODES_FOR_TARGETS: usize = 640;
 
 /// An op is offered fused with at most this many nodes of each operand's class.
@@ -139,7 +142,9 @@ impl<'g> Builder<'_, 'g> {
     }
 
     fn begin(&self, root: ValueId, class: Id) -> Draft<'g> {
-        let (problem, actions, subjects, numbers, prices) = Default::default();
+        let (actions, subjects) = (Vec::with_capacity(USUAL_NODES), Vec::with_capacity(USUAL_NODES));
+        let numbers = FxHashMap::with_capacity_and_hasher(USUAL_NODES / 2, Default::default());
+        let (problem, prices) = (Problem::with_capacity(USUAL_NODES), Vec::new());
         let mut draft = Draft {
             window: Window { graph: self.graph, problem, actions, subjects, cone: self.cone(root) },
             numbers,

@@ -60,12 +60,12 @@ impl<'a> Inquest<'a> {
         for compiled in &self.0.rules {
             near_misses(graph, compiled.number, compiled.proved, &classes, journal);
         }
-        let found = search(&self.0, graph, &Changes { grown: classes, informed: Vec::new() }, MAX_MATCHES);
+        let found = search(&self.0, graph, &Changes::everything(graph), MAX_MATCHES);
         for it in &found.matches {
             let compiled = &self.0.rules[it.rule as usize];
             let registers = &found.registers[it.registers as usize..][..compiled.terms.len()];
             let instance = Instance::new(graph, compiled, registers);
-            let refusal = instance.as_ref().map_or_else(|refusal| Some(*refusal), |it| it.rows(graph).err());
+            let refusal = instance.as_ref().map_or_else(|refusal| Some(*refusal), |it| it.refusal(graph));
             let has_fired =
                 || graph.trail.iter().flat_map(|trail| trail.uses_of(compiled.number)).next().is_some();
             let (stage, reason) = match (refusal, stop) {

@@ -4,7 +4,7 @@ use egg::Id;
 use egret_rules::{Flags, mask};
 
 use super::trie::{Matcher, Register, State, Test};
-use super::view::{Seen, Views};
+use super::view::{Marks, Seen, Views};
 use crate::graph::{Changes, Graph};
 use crate::node::Head;
 
@@ -31,54 +31,57 @@ pub(crate) struct Matches {
 
 /// Finds up to about `limit` matches that use something in `changes`.
 pub(crate) fn search(matcher: &Matcher, graph: &Graph, changes: &Changes, limit: usize) -> Matches {
-    let (changed, roots) = dirty_region(graph, changes, matcher.depth);
-    let mut grown = vec![false; graph.size()];
-    changes.grown.iter().for_each(|&class| grown[usize::from(graph.find(class))] = true);
-    let views = Views::new(graph, &changed);
+    let (marks, roots) = dirty_region(graph, changes, matcher.depth);
+    let views = Views::new(graph, &marks);
     let mut search = Search {
         matcher,
         states: &[],
         graph,
         views,
-        registers: Vec::new(),
+        registers: Vec::with_capacity(32),
         steps: 0,
-        found: Matches::default(),
+        found: Matches {
+            matches: Vec::with_capacity(32),
+            registers: Vec::with_capacity(128),
+            truncated: false,
+        },
     };
     for root in roots.into_iter().filter(|&root| graph.class(root).shortcut.is_none()) {
         if search.found.matches.len() >= limit {
             search.found.truncated = true;
             break;
         }
-        search.start(root, Path { exact: true, fresh: grown[usize::from(root)] });
+        search.start(root);
     }
     search.found
 }
 
-/// Which classes look different to their users, and the roots within `depth` ops above them.
-fn dirty_region(graph: &Graph, changes: &Changes, depth: usize) -> (Vec<bool>, Vec<Id>) {
-    let mut seen = vec![false; graph.size()];
-    let mut region: Vec<Id> = Vec::new();
-    // Adds the classes, then all that have an edge into what was added.
-    let mut add = |region: &mut Vec<Id>, classes: Vec<Id>| {
-        let mut pending = classes;
+/// The marks of each id, and the roots within `depth` ops above what has changed.
+fn dirty_region(graph: &Graph, changes: &Changes, depth: usize) -> (Vec<Marks>, Vec<Id>) {
+    let mut marks = vec![Marks::default(); graph.size()];
+    let (mut region, mut pending) = (Vec::with_capacity(graph.size()), changes.informed.clone());
+    // Adds the pending classes, then all that have an edge into what was added.
+    let add = |marks: &mut [Marks], region: &mut Vec<Id>, pending: &mut Vec<Id>| {
         while let Some(class) = pending.pop().map(|class| graph.find(class)) {
-            if !std::mem::replace(&mut seen[usize::from(class)], true) {
+            if !std::mem::replace(&mut marks[usize::from(class)].is_near, true) {
                 region.push(class);
                 pending.extend(&graph.class(class).sources);
             }
         }
     };
-    add(&mut region, [&changes.grown[..], &changes.informed].concat());
-    let mut changed = vec![false; graph.size()];
-    region.iter().for_each(|&class| changed[usize::from(class)] = true);
+    add(&mut marks, &mut region, &mut pending);
+    region.iter().for_each(|&class| marks[usize::from(class)].is_informed = true);
+    changes.grown.iter().for_each(|&node| marks[usize::from(node)].is_new = true);
+    pending.extend(&changes.grown);
+    add(&mut marks, &mut region, &mut pending);
     let mut level_start = 0;
     for _ in 0..depth {
-        let users = region[level_start..].iter().flat_map(|&class| graph.users(class)).collect();
+        region[level_start..].iter().for_each(|&class| pending.extend(graph.users(class)));
         level_start = region.len();
-        add(&mut region, users);
+        add(&mut marks, &mut region, &mut pending);
     }
     region.sort_unstable();
-    (changed, region)
+    (marks, region)
 }
 
 #[derive(Clone, Copy)]
@@ -103,7 +106,7 @@ impl Search<'_> {
         self.registers[usize::from(register)].0
     }
 
-    fn start(&mut self, root: Id, path: Path) {
+    fn start(&mut self, root: Id) {
         self.steps = 1;
         self.registers.clear();
         self.registers.push((root, 0));
@@ -111,9 +114,9 @@ impl Search<'_> {
         // What refines the root is a root in its own right.
         for position in view.ops.start..view.ops.start + view.own_ops {
             let seen = self.views.ops[position as usize];
-            if let Some(states) = self.matcher.states_after(seen.op) {
+            if let Some(states) = self.matcher.states_after(seen.op).filter(|_| seen.is_near) {
                 self.states = states;
-                self.enter(0, seen, 0, path);
+                self.enter(0, seen, 0, Path { exact: true, fresh: false });
             }
         }
     }
@@ -155,8 +158,9 @@ impl Search<'_> {
         self.registers.truncate(first);
     }
 
+    #[inline(always)]
     fn test(&mut self, test: Test, next: u32, path: Path) {
-        let class = |register| self.graph.class(self.class(register));
+        let class = |register| self.graph.canonical_class(self.class(register));
         let passes = match test {
             Test::AnyConstant(register) => {
                 matches!(class(register).literal, Some(Head::Constant(..) | Head::Lanes(_)))

@@ -12,7 +12,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use egret_rules::{
-    Expr, ExprKind, Flags, Input, Library, OpId, Piece, ProvedRule, Rule, Scalar, Term, TermKind,
+    Expr, ExprKind, Flags, Input, Library, OpId, Piece, ProvedRule, Rule, Scalar, Sort, Term, TermKind,
 };
 use smallvec::SmallVec;
 
@@ -68,6 +68,10 @@ pub(crate) struct Layout {
     /// For each variable, its register and, for a flag variable, its flag.
     pub variables: Vec<(Register, Flags)>,
     pub flags: Vec<FlagDemand>,
+    /// For each type variable, the first register that has it.
+    pub type_sources: Vec<Option<Register>>,
+    /// The other registers, with their types.
+    pub type_checks: Vec<(Register, Sort)>,
     /// Whether the pattern has a free choice, beneath which nothing may be refined.
     pub needs_exact: bool,
     /// Some types at which the right side was found well typed, packed. 0 is none.
@@ -104,7 +108,19 @@ impl Layout {
         let needs_exact = !rule.choices(library).is_empty();
         let variables =
             variables.into_iter().map(|it| it.expect("the left side binds every variable")).collect();
-        Self { terms, variables, flags, needs_exact, well_typed: Default::default() }
+        let sorts = || (0..).zip(terms.iter().map(|term| term.sort));
+        let source = |number| sorts().find(|it| it.1 == Sort::Variable(number)).map(|it| it.0);
+        let type_sources: Vec<_> = (0..rule.type_variables().len() as u16).map(source).collect();
+        let type_checks = sorts().filter(|it| !type_sources.contains(&Some(it.0))).collect();
+        Self {
+            terms,
+            variables,
+            flags,
+            type_sources,
+            type_checks,
+            needs_exact,
+            well_typed: Default::default(),
+        }
     }
 }
 

@@ -23,8 +23,21 @@ pub(super) struct Seen {
     pub commutes: bool,
     /// Whether it was reached, with its operands, without crossing an edge.
     pub exact: bool,
-    /// Whether an operand changed in the last round.
+    /// Whether it is new, or an operand has been informed.
     pub fresh: bool,
+    /// Whether that is so of it, or may be of something below it.
+    pub is_near: bool,
+}
+
+/// What has happened to an id since the matcher last ran.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Marks {
+    /// The node that it was made for is new.
+    pub is_new: bool,
+    /// Its class looks different to all its users.
+    pub is_informed: bool,
+    /// Its class has changed, or is not far above one that has.
+    pub is_near: bool,
 }
 
 #[derive(Clone, Default)]
@@ -39,24 +52,25 @@ pub(super) struct View {
 /// The views of one round, each made when it is first needed.
 pub(super) struct Views<'a> {
     graph: &'a Graph<'a>,
-    changed: &'a [bool],
+    marks: &'a [Marks],
     views: Vec<View>,
     pub ops: Vec<Seen>,
     pub classes: Vec<Id>,
 }
 
 impl<'a> Views<'a> {
-    pub fn new(graph: &'a Graph<'a>, changed: &'a [bool]) -> Self {
+    pub fn new(graph: &'a Graph<'a>, marks: &'a [Marks]) -> Self {
         Self {
             graph,
-            changed,
+            marks,
             views: vec![View::default(); graph.size()],
-            ops: Vec::new(),
-            classes: Vec::new(),
+            ops: Vec::with_capacity(graph.size()),
+            classes: Vec::with_capacity(4 * graph.size()),
         }
     }
 
     /// `class` is canonical.
+    #[inline]
     pub fn get(&mut self, class: Id) -> View {
         if self.views[usize::from(class)].reach.is_empty() {
             self.views[usize::from(class)] = self.make(class);
@@ -66,7 +80,7 @@ impl<'a> Views<'a> {
 
     /// The nearest class that refines both.
     pub fn common_refinement(&mut self, a: Id, b: Id) -> Option<Id> {
-        if self.graph.class(a).edges.is_empty() && self.graph.class(b).edges.is_empty() {
+        if self.graph.canonical_class(a).edges.is_empty() && self.graph.canonical_class(b).edges.is_empty() {
             return None;
         }
         let [a, b] = [self.get(a).reach, self.get(b).reach]
@@ -74,6 +88,7 @@ impl<'a> Views<'a> {
         a.iter().copied().find(|class| b.contains(class))
     }
 
+    #[inline(never)]
     fn make(&mut self, class: Id) -> View {
         let graph = self.graph;
         let start = self.classes.len();
@@ -97,11 +112,14 @@ impl<'a> Views<'a> {
                     break;
                 }
                 let operands = (self.classes.len() as u32, node.children.len() as u8);
-                let (mut exact, mut fresh) = (position == start, false);
+                let (mut exact, mut fresh) =
+                    (position == start, self.marks[usize::from(node.birth.0)].is_new);
+                let mut is_near = fresh;
                 for child in node.children.iter().map(|&child| graph.find(child)) {
                     let simplest = graph.simplest(child);
                     exact &= simplest == child;
-                    fresh |= self.changed[usize::from(child)];
+                    fresh |= self.marks[usize::from(child)].is_informed;
+                    is_near |= self.marks[usize::from(child)].is_near;
                     self.classes.push(simplest);
                 }
                 own_ops += u32::from(position == start);
@@ -112,6 +130,7 @@ impl<'a> Views<'a> {
                     commutes: graph.library.op(op).is_commutative(),
                     exact,
                     fresh,
+                    is_near,
                 });
             }
         }

@@ -36,8 +36,11 @@ pub(super) struct Formula<'a> {
 impl<'a> Formula<'a> {
     pub fn new(library: &'a Library, shape: &'a Shape) -> Self {
         use Primitive::{And, Not, Or, Ult};
-        let (nodes, numbers, values) = Default::default();
+        let room = 8 * shape.parts.len();
+        let (nodes, values) = (Vec::with_capacity(room), Vec::with_capacity(shape.parts.len()));
+        let numbers = FxHashMap::with_capacity_and_hasher(room, Default::default());
         let mut it = Self { library, shape, nodes, numbers, values, matters: 0 };
+        (0..2).for_each(|bit| _ = it.node(Node::Constant(bit), 1));
         let mut broken = Vec::new();
         for (number, part) in shape.parts.iter().enumerate() {
             let (width, values) = (part.width.into(), std::mem::take(&mut it.values));
@@ -112,17 +115,24 @@ impl Domain for Formula<'_> {
     type Bits = NodeId;
 
     fn constant(&mut self, width: u32, bits: u128) -> NodeId {
-        self.node(Node::Constant(bits & mask(width)), width)
+        // The truth values are the first two nodes.
+        if width == 1 { bits as NodeId & 1 } else { self.node(Node::Constant(bits & mask(width)), width) }
+    }
+
+    fn truth(&self, node: &NodeId) -> Option<bool> {
+        self.known(*node).map(|bit| bit == 1)
     }
 
     /// Folds what an absent flag switches off, so that nobody works it out.
     fn apply(&mut self, primitive: Primitive, width: u32, result_width: u32, operands: &[NodeId]) -> NodeId {
-        if let Some(known) =
-            operands.iter().map(|&it| self.known(it)).collect::<Option<SmallVec<[u128; 3]>>>()
-        {
+        if operands.iter().all(|&it| self.known(it).is_some()) {
+            let known: SmallVec<[u128; 3]> = operands.iter().filter_map(|&it| self.known(it)).collect();
             return self.constant(result_width, Concrete.apply(primitive, width, result_width, &known));
         }
         if let (Primitive::And | Primitive::Or, 1, &[a, b]) = (primitive, width, operands) {
+            if a == b {
+                return a;
+            }
             for (one, other) in [(a, b), (b, a)] {
                 if let Some(bit) = self.known(one) {
                     return if (bit == 1) == (primitive == Primitive::And) { other } else { one };

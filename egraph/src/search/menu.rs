@@ -5,6 +5,7 @@ use std::sync::Arc;
 use egret_rules::{Expr, ExprKind, Input, Library, OpId, Primitive, Scalar};
 use smallvec::SmallVec;
 
+use crate::cost::SIGNATURES;
 use crate::edit::Strategy;
 
 /// What an op computes.
@@ -16,28 +17,19 @@ pub(super) enum Kind {
     Negated(Primitive),
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone)]
 pub(super) struct Menu(Arc<[(Kind, OpId)]>);
 
 impl Menu {
     /// The ops that are one primitive, never trap, and have some form in the host.
     pub fn new(strategy: Strategy) -> Self {
-        let [bit, half, word] = [1, 16, 32].map(Scalar::Int);
-        let signatures: [(&[Scalar], Scalar); 6] = [
-            (&[word, word], word),
-            (&[word, word], bit),
-            (&[bit, word, word], word),
-            (&[word], word),
-            (&[half], word),
-            (&[word], half),
-        ];
         let entries = strategy.library.ops().filter_map(|(id, op)| {
             let kind = kind_of(op.value()).filter(|_| op.undefined().is_none() && !op.is_float_op())?;
             let is_held = |&(operands, result): &(&[Scalar], Scalar)| {
                 op.instantiate(operands, result).is_some()
                     && strategy.host.supported_flags(id, operands, result.into()).is_some()
             };
-            signatures.iter().any(is_held).then_some((kind, id))
+            SIGNATURES.iter().any(is_held).then_some((kind, id))
         });
         Self(entries.collect())
     }

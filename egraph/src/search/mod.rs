@@ -9,6 +9,7 @@
 
 mod conditions;
 mod constants;
+mod effort;
 mod formula;
 mod menu;
 mod mutate;
@@ -20,25 +21,23 @@ mod samples;
 mod tests;
 mod window;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use egret_rules::{Body, Inst, InstKind, Library, Scalar, Type};
-use rustc_hash::FxHashMap;
 
 use crate::cost::Objective;
 use crate::edit::{Flow, Strategy, remove_dead};
 use crate::explain::name_of;
+use crate::memo::{Digest, Memo};
 use crate::program::Program;
 use crate::stats::Stats;
 use conditions::Conditions;
+pub(crate) use effort::Effort;
 use formula::Formula;
 use menu::Menu;
 use prove::{Answer, Prover};
 use samples::Samples;
 use window::{Form, Part, Shape, Window};
-
-/// How many proposals a window gets.
-const MAX_PROPOSALS: usize = 16;
 
 /// A term over a window's parts.
 #[derive(Clone, Debug)]
@@ -57,20 +56,20 @@ impl Recipe {
 
 /// What was found for each window so far.
 #[derive(Default)]
-pub(crate) struct Findings(Mutex<FxHashMap<(Menu, Shape), Finding>>);
-
-type Finding = Option<Arc<Recipe>>;
+pub(crate) struct Findings {
+    /// By host.
+    menus: Memo<Menu>,
+    recipes: Memo<Option<Arc<(Shape, Recipe)>>>,
+}
 
 impl Findings {
-    fn get(&self, library: &Library, menu: &Menu, shape: &Shape) -> Finding {
-        let (key, table) =
-            ((menu.clone(), shape.clone()), || self.0.lock().unwrap_or_else(PoisonError::into_inner));
-        if let Some(known) = table().get(&key) {
-            return known.clone();
-        }
-        let found = search(library, menu, shape).map(Arc::new);
-        table().insert(key, found.clone());
-        found
+    fn get(&self, strategy: Strategy, host: Digest, shape: &Shape) -> Option<Arc<(Shape, Recipe)>> {
+        let found = self.recipes.get(Digest::of((host, shape)), || {
+            let menu = self.menus.get(host, || Menu::new(strategy));
+            Some(Arc::new((shape.clone(), search(strategy.library, &menu, shape)?)))
+        });
+        // A proof is of its own window, and not of another with the same digest.
+        found.filter(|it| it.0 == *shape)
     }
 }
 
@@ -84,7 +83,7 @@ fn search(library: &Library, menu: &Menu, shape: &Shape) -> Option<Recipe> {
         // Nothing depends on a value that is poison wherever it is reached.
         return Some(Recipe::constant(shape, 0));
     }
-    for _ in 0..MAX_PROPOSALS {
+    for _ in 0..shape.effort.budgets().proposals {
         let recipe = propose::cheapest(menu, &mut formula, &mut samples)?;
         let value = formula.add(&recipe);
         match prover.judge(&formula, value, &mut samples) {
@@ -98,13 +97,14 @@ fn search(library: &Library, menu: &Menu, shape: &Shape) -> Option<Recipe> {
 
 /// Rewrites `body`, which has no dead instructions, and says whether it changed.
 pub(crate) fn simplify(
-    findings: &Findings,
+    (findings, host): (&Findings, Digest),
+    effort: Effort,
     body: &mut Body,
     flow: &Flow,
     strategy: Strategy,
     stats: &mut Stats,
 ) -> bool {
-    let (menu, mut conditions) = (Menu::new(strategy), Conditions::new(body));
+    let mut conditions = Conditions::new(body);
     let (mut program, mut changed) = (Program::new(body), false);
     for &block in flow.dominators.preorder() {
         conditions.enter(&program, strategy.library, flow, block);
@@ -112,9 +112,11 @@ pub(crate) fn simplify(
         while let Some(value) = program.advance() {
             conditions.pass(&program, strategy.library, flow, value, block);
             let holding = |subject| conditions.about(subject, flow, block);
-            let Some(window) = Window::cut(&program, strategy.library, value, holding) else { continue };
-            let Some(recipe) = findings.get(strategy.library, &menu, &window.shape) else { continue };
-            if apply(&mut program, strategy, &window, &recipe).is_some() {
+            let Some(window) = Window::cut(&program, strategy.library, value, effort, holding) else {
+                continue;
+            };
+            let Some(found) = findings.get(strategy, host, &window.shape) else { continue };
+            if apply(&mut program, strategy, &window, &found.1).is_some() {
                 let name =
                     if window.shape.conditions.is_empty() { "search" } else { "search under conditions" };
                 stats.note(value, name);

@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 use super::Recipe;
 use super::formula::Formula;
 use super::menu::{Kind, Menu};
-use super::samples::{COUNT, Samples, Signature, combine, members, ones, samples_where};
-use super::window::{Form, MAX_PARTS, Part};
+use super::samples::{COUNT, Samples, Signature, combine, digest, ones, samples_where};
+use super::window::{Form, Part};
 
 const MAX_ENTRIES: usize = 320;
 
@@ -43,13 +43,13 @@ impl Terms {
     }
 
     /// That of one more op on `operands`.
-    pub fn cost_over(&self, operands: &[TermId]) -> u32 {
+    fn cost_over(&self, operands: impl Iterator<Item = TermId>) -> u32 {
         let (kept, new) = self.outlay(operands);
         1 + new + kept.count_ones()
     }
 
-    fn outlay(&self, operands: &[TermId]) -> (u64, u32) {
-        operands.iter().fold((0, 0), |(kept, new), &it| (kept | self.0[it].kept, new + self.0[it].new))
+    fn outlay(&self, operands: impl Iterator<Item = TermId>) -> (u64, u32) {
+        operands.fold((0, 0), |(kept, new), it| (kept | self.0[it].kept, new + self.0[it].new))
     }
 
     pub fn constant(&mut self, bits: u64, width: u32) -> TermId {
@@ -59,7 +59,7 @@ impl Terms {
     }
 
     pub fn op(&mut self, kind: Kind, width: u32, operands: &[TermId]) -> TermId {
-        let (kept, new) = self.outlay(operands);
+        let (kept, new) = self.outlay(operands.iter().copied());
         self.0.push(Term {
             kind: Some(kind),
             constant: 0,
@@ -135,8 +135,10 @@ impl Pool {
         let mut widths: Vec<u32> = shape.parts.iter().map(|part| part.width.into()).chain([1]).collect();
         widths.sort_unstable();
         widths.dedup();
-        let (entries, seen) =
-            (Vec::with_capacity(if limit > 2 { MAX_ENTRIES } else { MAX_PARTS }), FxHashMap::default());
+        let (entries, seen) = (
+            Vec::with_capacity(if limit > 2 { MAX_ENTRIES } else { shape.parts.len() }),
+            FxHashMap::default(),
+        );
         let mut pool = Self { terms, entries, given: 0, widths, matters, limit, seen };
         let mut constants = Vec::new();
         for (number, part) in shape.parts.iter().enumerate().filter(|&(number, _)| number != shape.root) {
@@ -146,26 +148,29 @@ impl Pool {
             }
         }
         (pool.given, pool.limit) = (pool.entries.len(), limit.saturating_sub(1));
-        pool.grow(&constants);
+        if pool.limit > 1 {
+            pool.grow(&constants);
+        }
         pool
     }
 
     fn offer(&mut self, term: TermId, values: Signature) {
         let (width, cost) = (self.terms.0[term].width, self.terms.cost(term));
-        let mix = |hash: u64, next: u64| (hash.rotate_left(7) ^ next).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let known = members(self.matters & !values.poison).map(|sample| values.bits[sample]);
-        let hash = known.fold(mix(width.into(), self.matters & values.poison), mix);
+        if cost >= self.limit {
+            return;
+        }
+        let hash = digest(&values.bits, self.matters & !values.poison).wrapping_add(width.into());
         // Of the window's own parts, those that look alike may still differ where no sample shows it.
         let is_new = self.given == 0 || self.seen.get(&hash).is_none_or(|&known| cost < known);
-        if is_new && cost < self.limit {
+        if is_new {
             self.seen.entry(hash).and_modify(|known| *known = cost.min(*known)).or_insert(cost);
             self.entries.push(Entry { term, width, cost, values });
         }
     }
 
     fn has_room(&self, operands: &[usize]) -> bool {
-        let terms: SmallVec<[TermId; 2]> = operands.iter().map(|&it| self.entries[it].term).collect();
-        self.entries.len() < MAX_ENTRIES && self.terms.cost_over(&terms) < self.limit
+        let terms = operands.iter().map(|&it| self.entries[it].term);
+        self.entries.len() < MAX_ENTRIES && self.terms.cost_over(terms) < self.limit
     }
 
     fn grow(&mut self, constants: &[(u64, u32)]) {

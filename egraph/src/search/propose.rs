@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::formula::Formula;
 use super::menu::{Kind, Menu};
 use super::pool::{Entry, Pool, TermId, Terms};
-use super::samples::{Column, Samples, combine, members, ones, samples_where, with_kernel};
+use super::samples::{Column, Samples, combine, digest, members, ones, samples_where, with_kernel};
 use super::{Recipe, mutate};
 
 /// Of the terms that could be an operand of an `and`, an `or`, a minimum or a select, this many are paired.
@@ -54,6 +54,7 @@ pub(super) fn cheapest(menu: &Menu, formula: &mut Formula, samples: &mut Samples
     }
     let mutant = mutate::cheapest(formula, samples, &goal);
     let limit = mutant.as_ref().map_or(shape.dying.count_ones(), |&(cost, _)| cost);
+    let limit = limit.min(shape.effort.budgets().term_size);
     let Pool { mut terms, entries, given, widths, .. } = Pool::new(formula, samples, matters, limit);
     let mut solver =
         Solver { terms: &mut terms, entries: &entries, given, widths: &widths, limit, best: None };
@@ -158,8 +159,7 @@ impl Solver<'_> {
         let (width, alike): (_, Vec<&Entry>) =
             (goal.width, alike.iter().copied().filter(|it| it.cost + 1 < self.limit).collect());
         // One operand of these determines the other.
-        let mix = |hash: u64, next: u64| (hash.rotate_left(7) ^ next).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let hash = |bits: &Column| members(goal.matters).map(|sample| bits[sample]).fold(0, mix);
+        let hash = |bits: &Column| digest(bits, goal.matters);
         let by_values: FxHashMap<u64, &Entry> =
             alike.iter().rev().map(|&it| (hash(&it.values.bits), it)).collect();
         for (primitive, inverse) in

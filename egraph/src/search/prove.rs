@@ -7,9 +7,6 @@ use super::samples::{COUNT, Samples, members, ones};
 use super::window::{Form, Shape};
 use egret_rules::logic::{Diagram, Gates, HIGH, LOW, Wire, Words};
 
-/// The work that the diagram may do for one window.
-const MAX_STEPS: u64 = 24_000;
-
 pub(super) enum Answer {
     Refines,
     /// The samples now have inputs that show it.
@@ -51,7 +48,7 @@ impl Prover {
         }
         inputs.sort_unstable();
         let inputs = inputs.into_iter().map(|(_, input)| input).collect();
-        Self { diagram: Diagram::new(MAX_STEPS), inputs, words: Vec::new() }
+        Self { diagram: Diagram::new(shape.effort.budgets().steps), inputs, words: Vec::new() }
     }
 
     /// Adds samples that random ones would miss: each truth value both ways, and each leaf as poison.
@@ -63,13 +60,11 @@ impl Prover {
         }
         // Samples in which the root does not matter tell nothing, so each moves to the nearest in which it does.
         let idle = !samples.truth(formula, formula.matters);
-        for sample in 0..COUNT {
-            let mut inputs: Vec<_> =
-                (0..shape.parts.len()).map(|leaf| (samples.input(leaf, sample), false)).collect();
-            if idle >> sample & 1 == 1 {
-                self.follow(matters, &mut inputs);
-            }
-            samples.add(shape, |leaf| inputs[leaf]);
+        let mut inputs = vec![(0, false); shape.parts.len()];
+        for sample in members(idle) {
+            shape.leaves().for_each(|leaf| inputs[leaf] = (samples.input(leaf, sample), false));
+            self.follow(matters, &mut inputs);
+            samples.set(shape, sample, |leaf| inputs[leaf]);
         }
         let mut room = members(u64::MAX >> (COUNT / 4));
         for (number, part) in shape.parts.iter().enumerate().take(shape.root + 1).rev() {
@@ -127,7 +122,8 @@ impl Prover {
             Leaning::MostSigned => ones(width - 1),
             Leaning::Random => samples.random.u64(..) & ones(width),
         };
-        let mut inputs: Vec<_> = shape.parts.iter().map(|part| (start(part.width.into()), false)).collect();
+        let mut inputs: smallvec::SmallVec<[_; 32]> =
+            shape.parts.iter().map(|part| (start(part.width.into()), false)).collect();
         self.follow(goal, &mut inputs);
         samples.add(shape, |leaf| inputs[leaf]);
     }

@@ -39,6 +39,16 @@ pub(super) fn members(mut set: u64) -> impl Iterator<Item = usize> + Clone {
     })
 }
 
+/// A hash of a column in some samples. It is a sum, since a chain would have to wait for each product.
+pub(super) fn digest(column: &Column, samples: u64) -> u64 {
+    let term = |sample: usize| {
+        let product = u128::from(column[sample] ^ (sample as u64 + 1).wrapping_mul(0xc2b2_ae3d_27d4_eb4f))
+            * 0x9e37_79b9_7f4a_7c15;
+        product as u64 ^ (product >> 64) as u64
+    };
+    members(samples).map(term).fold(0, u64::wrapping_add)
+}
+
 /// Calls `$with` on a function that applies `$primitive` to one sample, so that each loop is compiled for its primitive.
 macro_rules! with_kernel {
     ($primitive:expr, $width:expr, $to:expr, $with:expr) => {{
@@ -63,6 +73,15 @@ macro_rules! with_kernel {
             Umax => $with(|a: u64, b: u64| a.max(b)),
             Smin => $with(|a: u64, b: u64| if signed(a, width) < signed(b, width) { a } else { b }),
             Smax => $with(|a: u64, b: u64| if signed(a, width) < signed(b, width) { b } else { a }),
+            Mul => $with(|a: u64, b: u64| a.wrapping_mul(b) & all),
+            UaddOverflows => $with(|a: u64, b: u64| u64::from(a.wrapping_add(b) & ones(width) < a)),
+            UsubOverflows => $with(|a: u64, b: u64| u64::from(a < b)),
+            SaddOverflows => $with(|a: u64, b: u64| (!(a ^ b) & (a ^ a.wrapping_add(b))) >> (width - 1) & 1),
+            SsubOverflows => $with(|a: u64, b: u64| ((a ^ b) & (a ^ a.wrapping_sub(b))) >> (width - 1) & 1),
+            Abs => $with(|a: u64, _: u64| signed(a, width).unsigned_abs() & all),
+            Ctlz => $with(|a: u64, _: u64| u64::from(a.leading_zeros()).wrapping_sub(64 - far) & all),
+            Cttz => $with(|a: u64, _: u64| u64::from(a.trailing_zeros().min(width)) & all),
+            Bitreverse => $with(|a: u64, _: u64| a.reverse_bits() >> (64 - width)),
             Zext => $with(|a: u64, _: u64| a & all),
             Sext => $with(|a: u64, _: u64| signed(a, width) as u64 & all),
             _ => $with(|a: u64, b: u64| rarely(primitive, width, to, a, b)),
@@ -105,9 +124,10 @@ impl Samples {
     pub fn new(shape: &Shape) -> Self {
         let mut random = fastrand::Rng::with_seed(0);
         let mut inputs = vec![Signature { bits: [0; COUNT], poison: 0 }; shape.parts.len()];
+        let leaves: smallvec::SmallVec<[usize; 8]> = shape.leaves().collect();
         for sample in 0..COUNT {
             let mut last = random.u64(..);
-            for leaf in shape.leaves() {
+            for &leaf in &leaves {
                 let width = u32::from(shape.parts[leaf].width);
                 let near = |random: &mut fastrand::Rng, base: u64| {
                     base.wrapping_add(random.u64(..3)).wrapping_sub(1)
@@ -128,12 +148,16 @@ impl Samples {
 
     /// Replaces the oldest sample. `input` gives a leaf's bits and whether it is poison.
     pub fn add(&mut self, shape: &Shape, input: impl Fn(usize) -> (u64, bool)) {
+        self.set(shape, self.next, input);
+        self.next = (self.next + 1) % COUNT;
+    }
+
+    pub fn set(&mut self, shape: &Shape, sample: usize, input: impl Fn(usize) -> (u64, bool)) {
         for leaf in shape.leaves() {
             let ((bits, is_poison), known) = (input(leaf), &mut self.inputs[leaf]);
-            known.bits[self.next] = bits;
-            known.poison = known.poison & !(1 << self.next) | u64::from(is_poison) << self.next;
+            known.bits[sample] = bits;
+            known.poison = known.poison & !(1 << sample) | u64::from(is_poison) << sample;
         }
-        self.next = (self.next + 1) % COUNT;
         self.columns.clear();
     }
 

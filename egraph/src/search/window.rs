@@ -2,8 +2,9 @@
 //! nearby that are made of the same.
 
 use egret_rules::{Body, ExprKind, Flags, InstKind, Library, OpId, Primitive, Scalar, ValueId};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
+use super::Effort;
 use crate::program::Program;
 
 /// Sets of parts are words of 64 bits.
@@ -12,8 +13,6 @@ pub(super) const MAX_PARTS: usize = 64;
 /// The samples are words of 64 bits too.
 pub(super) const MAX_WIDTH: u32 = 64;
 
-const MAX_OPS: usize = 28;
-const MAX_LEAVES: usize = 6;
 const MAX_CONDITIONS: usize = 4;
 
 /// How far the window looks into ops that stay whatever becomes of the root.
@@ -55,6 +54,7 @@ pub(super) struct Shape {
     /// Operands first.
     pub parts: Vec<Part>,
     pub root: usize,
+    pub effort: Effort,
     /// The root, and the parts that only it keeps alive.
     pub dying: u64,
     /// Parts that are known not to be poison, with their truth.
@@ -123,12 +123,20 @@ impl Window {
         program: &Program,
         library: &Library,
         root: ValueId,
+        effort: Effort,
         holding: impl Fn(ValueId) -> C,
     ) -> Option<Self> {
         if !is_open(program.body, library, root) || program.maybe_undef(root) {
             return None;
         }
-        let mut cutter = Cutter { program, library, opened: Vec::new(), met: Vec::new(), dying: vec![root] };
+        let mut cutter = Cutter {
+            program,
+            library,
+            effort,
+            opened: Values::new(),
+            met: Values::new(),
+            dying: smallvec![root],
+        };
         cutter.find_dying();
         cutter.open(root);
         let mut conditions: SmallVec<[(ValueId, bool); 4]> = SmallVec::new();
@@ -140,10 +148,17 @@ impl Window {
                 }
             }
         }
-        for &(condition, _) in &conditions {
-            cutter.open_condition(condition);
+        conditions.retain(|&mut (condition, _)| cutter.open_condition(condition));
+        // Most roots are one op on different leaves, which is not promising.
+        if conditions.is_empty()
+            && cutter.opened.len() < 2
+            && cutter.dying.len() < 2
+            && !cutter.repeats_operand(root)
+        {
+            return None;
         }
-        let mut window = Self { shape: Shape::default(), values: Vec::new() };
+        let shape = Shape { parts: Vec::with_capacity(16), effort, ..Shape::default() };
+        let mut window = Self { shape, values: Vec::with_capacity(16) };
         window.shape.root = window.add(&cutter, root)?;
         for (condition, truth) in conditions {
             let part = window.add(&cutter, condition)?;
@@ -202,13 +217,16 @@ impl Window {
     }
 }
 
+type Values = SmallVec<[ValueId; 32]>;
+
 struct Cutter<'a> {
     program: &'a Program<'a>,
     library: &'a Library,
-    opened: Vec<ValueId>,
+    effort: Effort,
+    opened: Values,
     /// The opened ops and their operands, without constants.
-    met: Vec<ValueId>,
-    dying: Vec<ValueId>,
+    met: Values,
+    dying: Values,
 }
 
 impl Cutter<'_> {
@@ -225,7 +243,7 @@ impl Cutter<'_> {
             {
                 released.push(operand);
                 let lost = released.iter().filter(|&&it| it == operand).count();
-                if lost == program.uses(operand) as usize && self.dying.len() < MAX_OPS {
+                if lost == program.uses(operand) as usize && self.dying.len() < self.effort.budgets().dying {
                     self.dying.push(operand);
                 }
             }
@@ -234,35 +252,49 @@ impl Cutter<'_> {
 
     /// Opens `top`, and the ops below it, nearest first.
     fn open(&mut self, top: ValueId) {
-        let body = &*self.program.body;
-        let mut pending = std::collections::VecDeque::from([(top, 0)]);
+        let (body, budgets) = (&*self.program.body, self.effort.budgets());
+        let (mut pending, mut next): (SmallVec<[(ValueId, u8); 32]>, _) = (smallvec![(top, 0)], 0);
         self.met.extend((!self.met.contains(&top)).then_some(top));
-        while let Some((value, depth)) = pending.pop_front() {
+        while let Some(&(value, depth)) = pending.get(next) {
+            next += 1;
             let is_new = |it: &ValueId| !self.met.contains(it) && !body[*it].kind.is_literal();
             let leaves = self.met.len() - self.opened.len() + body.operands(value).filter(is_new).count();
-            let has_room = self.opened.len() < MAX_OPS && leaves <= MAX_LEAVES + 1 && depth < SHARED_DEPTH;
+            let has_room =
+                self.opened.len() < budgets.ops && leaves <= budgets.leaves + 1 && depth < SHARED_DEPTH;
             if !has_room || self.opened.contains(&value) || !is_open(body, self.library, value) {
                 continue;
             }
             self.opened.push(value);
             for operand in body.operands(value).filter(|&it| !body[it].kind.is_literal()) {
                 self.met.extend((!self.met.contains(&operand)).then_some(operand));
-                pending.push_back((operand, if self.dying.contains(&operand) { 0 } else { depth + 1 }));
+                pending.push((operand, if self.dying.contains(&operand) { 0 } else { depth + 1 }));
             }
         }
     }
 
     /// Opens what ties `condition` to the values met so far. The rest of it may as well be leaves.
-    fn open_condition(&mut self, condition: ValueId) {
+    /// Says whether it is taken: a quick search leaves out one that brings leaves of its own.
+    fn open_condition(&mut self, condition: ValueId) -> bool {
         let (body, opened, met) = (&*self.program.body, self.opened.len(), self.met.len());
         self.open(condition);
-        let mut tied: Vec<ValueId> = self.met[..met].to_vec();
+        if self.effort == Effort::Quick && self.met[met..].iter().any(|it| !self.opened.contains(it)) {
+            self.opened.truncate(opened);
+            self.met.truncate(met);
+            return false;
+        }
+        let mut tied = Values::from_slice(&self.met[..met]);
         for &value in self.opened[opened..].iter().rev() {
             tied.extend(body.operands(value).any(|it| tied.contains(&it)).then_some(value));
         }
         let is_unary =
             |value: ValueId| body.operands(value).filter(|&it| !body[it].kind.is_literal()).count() < 2;
-        self.opened.retain(|&value| tied.contains(&value) || is_unary(value));
+        self.opened.retain(|&mut value| tied.contains(&value) || is_unary(value));
+        true
+    }
+
+    fn repeats_operand(&self, root: ValueId) -> bool {
+        let operands = || self.program.body.operands(root);
+        operands().enumerate().any(|(position, it)| operands().take(position).any(|other| other == it))
     }
 
     fn decides(&self, root: ValueId) -> bool {
@@ -270,7 +302,7 @@ impl Cutter<'_> {
         use Primitive::{Abs, And, Ite, Smax, Smin, Umax, Umin};
         self.program.body[root].ty.shape == 0
             && (self.program.body[root].ty.scalar == Scalar::BOOL
-                || self.dying.len() > 1
+                || self.dying.len() > 1 && self.effort == Effort::Thorough
                 || matches!(
                     self.library.op(op).value().kind,
                     ExprKind::Apply(Ite | Abs | And | Umin | Umax | Smin | Smax, _)

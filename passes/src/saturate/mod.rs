@@ -9,6 +9,8 @@ mod types;
 mod undef;
 mod writer;
 
+use std::time::Instant;
+
 use egret_egraph::{Engine, Stats};
 use egret_ir::{Diagnostic, Module, OpId, Traits};
 use rayon::prelude::*;
@@ -34,7 +36,7 @@ pub struct Prelude(pub Box<Stage>);
 ///
 /// Fails only if a `spell` of the engine's library has an attribute that does not parse.
 pub fn saturate(module: &mut Module, engine: &Engine) -> Result<Stats, Diagnostic> {
-    let spellings = Spellings::new(engine.library())?;
+    let (start, spellings) = (Instant::now(), Spellings::new(engine.library())?);
     let is_definition = |op: &egret_ir::Op| {
         op.traits().contains(Traits::FUNCTION_LIKE | Traits::ISOLATED_FROM_ABOVE) && op.entry(0).is_some()
     };
@@ -78,6 +80,7 @@ pub fn saturate(module: &mut Module, engine: &Engine) -> Result<Stats, Diagnosti
         total.add(stats);
         total.changed.extend((stats.improved > 0).then_some(position));
     }
+    total.elapsed = start.elapsed();
     Ok(total)
 }
 
