@@ -108,22 +108,26 @@ impl<'a> Engine<'a> {
     }
 
     /// Adds something for the passes that run the engine, such as the rules on tensors.
+    #[doc(hidden)]
     pub fn with_extension(mut self, extension: &'a (dyn Any + Sync)) -> Self {
         self.extensions.push(extension);
         self
     }
 
     /// The last extension of the type `T`.
+    #[doc(hidden)]
     pub fn extension<T: Any>(&self) -> Option<&'a T> {
         self.extensions.iter().rev().find_map(|&it| (it as &dyn Any).downcast_ref())
     }
 
     /// Asks for [`Stats::dumps`].
+    #[doc(hidden)]
     pub fn with_dumps(self) -> Self {
         Self { wants_dumps: true, ..self }
     }
 
     /// Asks for [`Stats::growth`].
+    #[doc(hidden)]
     pub fn with_growth(self) -> Self {
         Self { wants_growth: true, ..self }
     }
@@ -135,6 +139,7 @@ impl<'a> Engine<'a> {
     }
 
     /// Sets what becomes of refinements, for experiments. [`Refinements::UnsoundUnions`] miscompiles.
+    #[doc(hidden)]
     pub fn with_refinements(self, refinements: Refinements) -> Self {
         Self { refinements, ..self }
     }
@@ -157,6 +162,7 @@ impl<'a> Engine<'a> {
     }
 
     /// Whether a reader should fill in [`Body::names`].
+    #[doc(hidden)]
     pub fn needs_names(&self) -> bool {
         self.questions.is_some() || self.wants_dumps || self.recorded.is_some()
     }
@@ -167,6 +173,7 @@ impl<'a> Engine<'a> {
     }
 
     /// Whether it makes the changes that are no rules too.
+    #[doc(hidden)]
     pub fn restructures(&self) -> bool {
         self.restructures
     }
@@ -177,6 +184,7 @@ impl<'a> Engine<'a> {
     }
 
     /// Whether some rule could look into a float. If not, a reader should leave floats opaque.
+    #[doc(hidden)]
     pub fn needs_floats(&self) -> bool {
         !self.directed.is_empty()
     }
@@ -193,6 +201,7 @@ impl<'a> Engine<'a> {
 
     /// Returns a function that refines `body`, if it finds one that is cheaper, or that a directed
     /// rule asks for and is no dearer.
+    #[doc(hidden)]
     pub fn optimise(&self, mut body: Body, host: &dyn Host) -> (Option<Body>, Stats) {
         let start = Instant::now();
         let (Self { library, costs, extractor, .. }, shape_sizes) = (self, &body.shape_sizes.clone());

@@ -30,6 +30,7 @@ pub struct Stats {
     /// Functions that became cheaper, or that a directed rule changed.
     pub improved: usize,
     /// Their positions among the functions of their module that have a body.
+    #[doc(hidden)]
     pub changed: Vec<usize>,
     /// Instructions before.
     pub before: usize,
@@ -54,12 +55,15 @@ pub struct Stats {
     /// How often each change that is no rule was made, by its name.
     pub built_in: BTreeMap<&'static str, usize>,
     /// How often each rule on tensors added to a graph, by its name.
+    #[doc(hidden)]
     pub tensor_rules: BTreeMap<String, usize>,
     /// The answers to [`crate::Questions`].
     pub remarks: Vec<Remark>,
     /// The graphs that [`crate::Engine::with_dumps`] asks for.
+    #[doc(hidden)]
     pub dumps: Vec<Dump>,
     /// For [`crate::Engine::with_growth`], the e-nodes of first saturations at their start and after each round.
+    #[doc(hidden)]
     pub growth: Vec<usize>,
     #[doc(hidden)]
     pub recordings: Vec<Recording>,
@@ -71,6 +75,7 @@ pub struct Stats {
     /// Time in all the rest, summed over threads.
     pub placement_time: Duration,
     /// Time on the clock for a whole module, without parsing, verifying and printing it. Zero for one function.
+    #[doc(hidden)]
     pub elapsed: Duration,
 }
 

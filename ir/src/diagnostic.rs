@@ -31,6 +31,7 @@ impl Source {
     }
 
     /// The same text as a part of a file, which has `count` lines before it.
+    #[doc(hidden)]
     pub fn after_lines(self, count: usize) -> Self {
         Self { skipped_lines: count, ..self }
     }

@@ -21,6 +21,7 @@ impl Location {
     }
 
     /// The `loc(...)` that the source gives.
+    #[doc(hidden)]
     pub fn written(&self) -> Option<&Attribute> {
         self.written.as_ref()
     }

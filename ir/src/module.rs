@@ -246,6 +246,7 @@ impl Module {
     }
 
     /// A bound on [`ValueId::index`].
+    #[doc(hidden)]
     pub fn value_count(&self) -> usize {
         self.values.len()
     }
@@ -266,6 +267,7 @@ impl Module {
     }
 
     /// The dominator tree of a region's blocks, by their [positions](Self::position).
+    #[doc(hidden)]
     pub fn dominators(&self, region: RegionId) -> Dominators {
         let blocks = self.blocks(region);
         let edges =
@@ -317,6 +319,7 @@ impl Module {
     }
 
     /// Moves all blocks of `from` to the end of `to`, and returns them.
+    #[doc(hidden)]
     pub fn move_blocks(&mut self, from: RegionId, to: RegionId) -> Vec<BlockId> {
         let blocks = std::mem::take(&mut self.regions[from.index()].blocks);
         blocks.iter().for_each(|&block| self.place_block(to, block));
@@ -430,6 +433,7 @@ impl Module {
     }
 
     /// Empties a block, and returns its ops.
+    #[doc(hidden)]
     pub fn take_ops(&mut self, block: BlockId) -> Vec<OpId> {
         let ops = std::mem::take(&mut self.blocks[block.index()].ops);
         for op in &ops {

@@ -48,6 +48,7 @@ impl<'m> Op<'m> {
     }
 
     /// Checks the op against its definition alone. [`Module::verify`] also checks its surroundings.
+    #[doc(hidden)]
     pub fn check(self) -> Result<(), String> {
         self.definition().map_or(Ok(()), |definition| definition.check(self))
     }
@@ -134,6 +135,7 @@ impl<'m> Op<'m> {
     }
 
     /// Its properties as one attribute, which for an unknown op need not be a dictionary.
+    #[doc(hidden)]
     pub fn all_properties(self) -> Option<&'m Attribute> {
         self.data().properties.as_ref()
     }

@@ -74,11 +74,13 @@ impl Module {
 
     /// For an op that was read from the source, a number above 0. Edits, clones and forks keep it, and
     /// nothing else has it, in any module.
+    #[doc(hidden)]
     pub fn op_identity(&self, op: OpId) -> Option<usize> {
         self.origin.identity(0, op.index())
     }
 
     /// Likewise for a value that the source names.
+    #[doc(hidden)]
     pub fn value_identity(&self, value: ValueId) -> Option<usize> {
         self.written_name(value).and_then(|_| self.origin.identity(1, value.index()))
     }

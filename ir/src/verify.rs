@@ -57,6 +57,7 @@ impl Module {
     }
 
     /// Like [`Self::verify`], for a [fork](Self::fork): its ops may refer to symbols that it lacks.
+    #[doc(hidden)]
     pub fn verify_fork(&self) -> Result<(), Diagnostics> {
         self.verify_with(false)
     }

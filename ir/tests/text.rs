@@ -27,8 +27,7 @@ fn written_locations_are_kept() {
     let text = r#"module { "t.a"() ({ ^b(%a: i1 loc(#late)): "t.b"() : () -> () loc("n"("b.c":2:3)) }) : () -> () loc(unknown) } loc(#late)
                   #early = loc("a.c":1:1)
                   #late = loc(callsite(#early at "f"))"#;
-    let printed =
-        read(text, &Registry::new()).unwrap().print(PrintOptions { locations: true, ..Default::default() });
+    let printed = read(text, &Registry::new()).unwrap().print(PrintOptions::default().with_locations(true));
     let with_locations = |text| mlir_opt(text, &["--mlir-print-debuginfo"]).unwrap();
     assert_eq!(with_locations(&printed), with_locations(text));
 }
@@ -36,11 +35,7 @@ fn written_locations_are_kept() {
 #[test]
 fn an_op_without_a_location_gets_its_place_in_the_file() {
     let module = read("\n  \"t.a\"() : () -> ()", &Registry::new()).unwrap();
-    assert!(
-        module
-            .print(PrintOptions { locations: true, generic: true, ..Default::default() })
-            .contains(r#"loc("test.mlir":2:3)"#)
-    );
+    assert!(module.print(PrintOptions::GENERIC.with_locations(true)).contains(r#"loc("test.mlir":2:3)"#));
 }
 
 #[test]

@@ -7,6 +7,7 @@ use egret_ir::{Diagnostic, Module};
 
 /// What a pass looks at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Scope {
     /// One function at a time. It may be given a module that has only some of the functions, in parallel with
     /// others, so it neither looks symbols up nor adds any.

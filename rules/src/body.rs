@@ -73,6 +73,7 @@ pub enum InstKind {
 
 impl InstKind {
     /// Whether the instruction may go when its result is unused.
+    #[doc(hidden)]
     pub fn is_removable(self) -> bool {
         !matches!(
             self,
@@ -87,11 +88,13 @@ impl InstKind {
     }
 
     /// Whether it is a constant or poison, so that the kind and a type say all about it.
+    #[doc(hidden)]
     pub fn is_literal(self) -> bool {
         matches!(self, Self::Constant(_) | Self::Poison)
     }
 
     /// Whether a load may see something else after it than before.
+    #[doc(hidden)]
     pub fn writes(self) -> bool {
         matches!(self, Self::Store | Self::Effect)
     }
@@ -128,25 +131,34 @@ pub struct Inst {
     /// An op's flags; for other kinds, bits of the reader's own. Merging intersects them.
     pub flags: Flags,
     /// For a load or a store, how many low bits of its address are promised to be zero.
+    #[doc(hidden)]
     pub alignment: u8,
     /// Whether a directed rule asked for it, so that only something cheaper may replace it.
+    #[doc(hidden)]
     pub is_directed: bool,
     /// Its operands. Read them through [`Body::resolve`].
+    #[doc(hidden)]
     pub operands: SmallVec<[ValueId; 4]>,
     /// What is promised of it.
+    #[doc(hidden)]
     pub promises: Option<Box<Promises>>,
     /// The value that has taken over all its uses.
+    #[doc(hidden)]
     pub replacement: Option<ValueId>,
     /// For a new instruction, the one that it was made to replace.
+    #[doc(hidden)]
     pub origin: Option<ValueId>,
     /// Whether it is new, and is its origin again with other operands.
+    #[doc(hidden)]
     pub is_copy: bool,
     /// What it is beyond its kind.
+    #[doc(hidden)]
     pub role: Role,
 }
 
 impl Inst {
     /// An instruction without flags or promises.
+    #[doc(hidden)]
     pub fn new(kind: InstKind, ty: Type, operands: impl IntoIterator<Item = ValueId>) -> Self {
         let operands = operands.into_iter().collect();
         Self {
@@ -165,6 +177,7 @@ impl Inst {
     }
 
     /// The constant with these lanes, where `None` is poison.
+    #[doc(hidden)]
     pub fn of_lanes(ty: Type, lanes: &[Option<u128>]) -> Self {
         let (Some(&least), Some(&most)) = (lanes.iter().flatten().min(), lanes.iter().flatten().max()) else {
             return Self::new(InstKind::Poison, ty, []);
@@ -179,16 +192,19 @@ impl Inst {
     }
 
     /// The lanes of a constant vector that is no splat.
+    #[doc(hidden)]
     pub fn lanes(&self) -> Option<&[Option<u128>]> {
         self.promises.as_ref()?.lanes.as_deref()
     }
 
     /// Whether it is `undef` itself, and not a constant that may have some in it.
+    #[doc(hidden)]
     pub fn is_undef(&self) -> bool {
         self.kind == InstKind::Undef && !self.promises.as_ref().is_some_and(|it| it.has_other_parts)
     }
 
     /// Its promises, for filling in.
+    #[doc(hidden)]
     pub fn promise(&mut self) -> &mut Promises {
         self.promises.get_or_insert_default()
     }
@@ -203,8 +219,10 @@ pub struct Block {
     /// Where control may go next.
     pub successors: SmallVec<[u32; 2]>,
     /// Whether no instruction may be moved into it.
+    #[doc(hidden)]
     pub sealed: bool,
     /// If it ends in a [`Role::Switch`], the value that leads to each successor but the first.
+    #[doc(hidden)]
     pub cases: Vec<u128>,
 }
 
@@ -227,33 +245,44 @@ pub struct Body {
     pub blocks: Vec<Block>,
     /// Pairs of a kept instruction and one merged into it, in order. The kept one may go on
     /// promising only what both did.
+    #[doc(hidden)]
     pub merges: Vec<(ValueId, ValueId)>,
     /// What its lane ops refer to.
+    #[doc(hidden)]
     pub lane_tables: LaneTables,
     /// How many elements each shape has, from shape 1 on. Empty where [`Type::lanes`] tells.
+    #[doc(hidden)]
     pub shape_sizes: Vec<u64>,
     /// Whether an object may be at the null address, which proofs about memory rule out.
+    #[doc(hidden)]
     pub may_access_null: bool,
     /// Whether a call may return again, as `setjmp` does, along a way that is no edge.
+    #[doc(hidden)]
     pub has_second_returns: bool,
     /// Whether floats may round, trap or flush otherwise than their definitions say.
+    #[doc(hidden)]
     pub has_float_modes: bool,
     /// The memory that it knows of.
+    #[doc(hidden)]
     pub storage: Storage,
     /// Without it, memory and control flow are left as they are.
+    #[doc(hidden)]
     pub vocabulary: Option<Arc<Vocabulary>>,
     /// For explanations.
+    #[doc(hidden)]
     pub names: Option<Arc<Names>>,
 }
 
 impl Body {
     /// Adds a value that is in no block.
+    #[doc(hidden)]
     pub fn add(&mut self, inst: Inst) -> ValueId {
         self.insts.push(inst);
         ValueId(self.insts.len() as u32 - 1)
     }
 
     /// Adds an instruction at the end of `block`.
+    #[doc(hidden)]
     pub fn append(&mut self, block: u32, inst: Inst) -> ValueId {
         let value = self.add(inst);
         self.blocks[block as usize].insts.push(value);
@@ -261,6 +290,7 @@ impl Body {
     }
 
     /// An instruction of `op`, if it has a meaning on these operands, lane by lane.
+    #[doc(hidden)]
     pub fn typed_op(
         &self,
         library: &Library,
@@ -277,6 +307,7 @@ impl Body {
     }
 
     /// Notes that `kept` is to stand for `gone` too, and leaves it the promises that both make.
+    #[doc(hidden)]
     pub fn merge(&mut self, kept: ValueId, gone: ValueId) {
         self.merges.push((kept, gone));
         let theirs = self[gone].promises.as_ref();
@@ -292,6 +323,7 @@ impl Body {
 
     /// The value that stands for `value` now.
     #[inline]
+    #[doc(hidden)]
     pub fn resolve(&self, mut value: ValueId) -> ValueId {
         while let Some(next) = self[value].replacement {
             value = next;
@@ -307,6 +339,7 @@ impl Body {
 
     /// What a pattern sees in `value`: itself, or the plain op or constant that refines it.
     #[inline]
+    #[doc(hidden)]
     pub fn meaning(&self, value: ValueId) -> &Inst {
         &self[self[value].promises.as_ref().and_then(|it| it.refined_by).unwrap_or(value)]
     }
@@ -323,6 +356,7 @@ impl Body {
     }
 
     /// The edges between blocks, by ascending source.
+    #[doc(hidden)]
     pub fn edges(&self) -> impl Iterator<Item = (u32, u32)> {
         self.blocks
             .iter()

@@ -35,6 +35,7 @@ pub struct Evaluation<B> {
 impl Rule {
     /// Evaluates one lane of both sides, or gives `None` if `types` are not of the right kinds
     /// or the rule is a sequence.
+    #[doc(hidden)]
     pub fn evaluate<D: Domain>(
         &self,
         library: &Library,

@@ -209,6 +209,7 @@ const PAIR: u32 = 1 << 31;
 /// For a function that has a [`LaneVocabulary`], a shape is a number of lanes.
 impl Type {
     /// The bit of a shape that makes it scalable. The bits below it count lanes.
+    #[doc(hidden)]
     pub const SCALABLE: u32 = 1 << 20;
 
     /// How many lanes it has, or has at least if it is scalable. A scalar has one.
@@ -222,11 +223,13 @@ impl Type {
     }
 
     /// The type of [`LaneOp::Checked`] on integers of this type.
+    #[doc(hidden)]
     pub fn pair(self) -> Self {
         Scalar::Opaque(PAIR | (self.shape * MAX_WIDTH + self.scalar.width() - 1)).into()
     }
 
     /// The type that this one is the [`Self::pair`] of.
+    #[doc(hidden)]
     pub fn first_of_pair(self) -> Option<Self> {
         let Scalar::Opaque(number @ PAIR..) = self.scalar else { return None };
         Some(Self { scalar: Scalar::int(number % MAX_WIDTH + 1)?, shape: (number - PAIR) / MAX_WIDTH })

@@ -46,6 +46,7 @@ impl Library {
 
     /// Marks all that is defined so far as built in. A later file may use those names for its own
     /// ops, abbreviations and rules, so it still loads when the built-in ones grow in number.
+    #[doc(hidden)]
     pub fn seal(&mut self) {
         self.sealed_ops = self.ops.len();
         self.rule_numbers.clear();
@@ -79,11 +80,13 @@ impl Library {
     }
 
     /// How MLIR writes the ops.
+    #[doc(hidden)]
     pub fn spellings(&self) -> &[Spelling] {
         &self.spellings
     }
 
     /// How MLIR writes constants and poison.
+    #[doc(hidden)]
     pub fn literals(&self) -> &[LiteralSpelling] {
         &self.literals
     }

@@ -18,6 +18,7 @@ pub struct OpId(pub(crate) u16);
 
 impl OpId {
     /// The position in [`crate::Library::ops`].
+    #[doc(hidden)]
     pub fn index(self) -> usize {
         self.0.into()
     }
@@ -115,6 +116,7 @@ impl OpDef {
     }
 
     /// The names of its last operands, if MLIR writes those as attributes. They are always constants.
+    #[doc(hidden)]
     pub fn attributes(&self) -> &[String] {
         &self.attributes
     }
@@ -140,31 +142,37 @@ impl OpDef {
     }
 
     /// Whether poison in an operand matters only if the value is taken from it.
+    #[doc(hidden)]
     pub fn is_lazy(&self) -> bool {
         self.lazy
     }
 
     /// Whether it freezes an operand. Such an op is never created or duplicated.
+    #[doc(hidden)]
     pub fn has_choice(&self) -> bool {
         self.has_choice
     }
 
     /// Whether one execution may differ from another in a NaN, the sign of a zero, or an `either`.
+    #[doc(hidden)]
     pub fn has_float_choice(&self) -> bool {
         self.floats.any_nan || self.floats.fast_math || self.floats.has_either
     }
 
     /// Whether its value has an `either`.
+    #[doc(hidden)]
     pub fn has_either(&self) -> bool {
         self.floats.has_either
     }
 
     /// Whether it looks into floats or has a float's choices. Such an op stays out of the e-graph.
+    #[doc(hidden)]
     pub fn is_float_op(&self) -> bool {
         self.floats.computes || self.has_float_choice()
     }
 
     /// Whether an instruction with `flags` may give different results for the same operands.
+    #[doc(hidden)]
     pub fn chooses(&self, flags: Flags) -> bool {
         self.has_choice
             || self.floats.any_nan
@@ -173,17 +181,20 @@ impl OpDef {
     }
 
     /// The bits of the flags that the trait `fast-math` gives it.
+    #[doc(hidden)]
     pub fn fast_math_flags(&self) -> Flags {
         let count = if self.floats.fast_math { FAST_MATH_FLAGS.len() } else { 0 };
         ((1 << count) - 1) << (self.flags.len() - count)
     }
 
     /// Whether it is what LLVM calls a floating-point math operation: it may round, and leaves a NaN open.
+    #[doc(hidden)]
     pub fn is_math(&self) -> bool {
         self.floats.any_nan
     }
 
     /// The type of the `choice` that [`Self::evaluate`] reads, given that of the result.
+    #[doc(hidden)]
     pub fn choice_type(&self, result: Sort) -> Option<Sort> {
         self.has_float_choice().then_some(Sort::Fixed(CHOICE_TYPE)).or(self.has_choice.then_some(result))
     }
@@ -194,50 +205,59 @@ impl OpDef {
     }
 
     /// The result, where it is neither poison nor undefined.
+    #[doc(hidden)]
     pub fn value(&self) -> &Expr {
         &self.value
     }
 
     /// What it would compute on real numbers, if nothing were rounded.
+    #[doc(hidden)]
     pub fn ideal(&self) -> &Expr {
         self.ideal.as_ref().unwrap_or(&self.value)
     }
 
     /// If an instruction must have a constant for its last operand, the greatest that it may be.
+    #[doc(hidden)]
     pub fn immediate(&self) -> Option<u128> {
         self.immediate.map(u128::from)
     }
 
     /// Whether its definition leaves most results to the C library, so that it cannot be folded.
+    #[doc(hidden)]
     pub fn is_approximate(&self) -> bool {
         self.value
             .any(&|part| matches!(part.kind, ExprKind::Float(primitive, _) if primitive.is_approximate()))
     }
 
     /// Whether the sign of a zero operand, or the bits of a NaN, can show in a result that is no float.
+    #[doc(hidden)]
     pub fn sees_signs(&self) -> bool {
         let sees = |it: FloatPrimitive| it.sees_the_sign_of_zero() || it == FloatPrimitive::IsSignalling;
         self.value.any(&|part| matches!(part.kind, ExprKind::Float(primitive, _) if sees(primitive)))
     }
 
     /// When the result is poison though no operand is.
+    #[doc(hidden)]
     pub fn poison(&self) -> Option<&Expr> {
         self.poison.as_ref()
     }
 
     /// When it has no result: the behaviour is undefined, or it [traps](Self::traps).
+    #[doc(hidden)]
     pub fn undefined(&self) -> Option<&Expr> {
         self.undefined.as_ref()
     }
 
     /// Whether [`Self::undefined`] is a defined trap. A reader may make an instruction of the op only
     /// where that cannot happen, since the optimiser takes it that none does.
+    #[doc(hidden)]
     pub fn traps(&self) -> bool {
         self.traps
     }
 
     /// The types of the op's type variables, if it is well typed with these operands and result.
     /// An index must fit at both of its widths.
+    #[doc(hidden)]
     pub fn instantiate(&self, operands: &[Scalar], result: Scalar) -> Option<SmallVec<[Scalar; 4]>> {
         let holds = |types: &[Scalar]| self.admits_widths(&mut Concrete, types) == 1;
         let types = self.bind(operands, result)?;
@@ -270,6 +290,7 @@ impl OpDef {
 
     /// Evaluates one lane. `types` comes from [`Self::instantiate`], and `choice`, of
     /// [`Self::choice_type`], is what a frozen poison becomes or what a float op decides.
+    #[doc(hidden)]
     pub fn evaluate<D: Domain>(
         &self,
         domain: &mut D,
@@ -283,6 +304,7 @@ impl OpDef {
     }
 
     /// [`Self::evaluate`] on numbers, with zero for a free choice. An approximate op has no one result.
+    #[doc(hidden)]
     pub fn fold(&self, types: &[Scalar], flags: Flags, operands: &[Value<u128>]) -> Outcome<u128> {
         debug_assert!(!self.is_approximate(), "`{}` cannot be folded", self.name());
         self.evaluate(&mut Concrete, types, &self.flag_bits(flags), operands, None)

@@ -209,61 +209,72 @@ impl Rule {
 
     /// The variables that the left side binds, and then any other that a step on the right does.
     #[inline]
+    #[doc(hidden)]
     pub fn variables(&self) -> &[Variable] {
         &self.parts().variables
     }
 
     /// What each type variable may stand for.
     #[inline]
+    #[doc(hidden)]
     pub fn type_variables(&self) -> &[Kinds] {
         &self.parts().type_variables
     }
 
     /// The pattern.
     #[inline]
+    #[doc(hidden)]
     pub fn left(&self) -> &Term {
         &self.parts().left
     }
 
     /// The conditions, which must all hold.
     #[inline]
+    #[doc(hidden)]
     pub fn guards(&self) -> &[Expr] {
         &self.parts().guards
     }
 
     /// The replacement.
     #[inline]
+    #[doc(hidden)]
     pub fn right(&self) -> &Term {
         &self.parts().right
     }
 
     /// The widest integer that the rule is meant for.
+    #[doc(hidden)]
     pub fn max_width(&self) -> u32 {
         self.parts().max_width
     }
 
     /// What it is for.
+    #[doc(hidden)]
     pub fn purpose(&self) -> Purpose {
         self.outline.purpose
     }
 
     /// Whether it claims only an identity of real numbers, which fast-math flags allow it to use.
+    #[doc(hidden)]
     pub fn is_over_reals(&self) -> bool {
         self.parts().is_over_reals
     }
 
     /// Whether new ops get those of [`crate::REWRITE_FLAGS`] that each matched fast-math op has.
+    #[doc(hidden)]
     pub fn keeps_rewrite_flags(&self) -> bool {
         self.parts().keeps_flags || self.parts().is_over_reals
     }
 
     /// A hash of all that a proof depends on: the rule's meaning, its ops', and the encoding.
+    #[doc(hidden)]
     pub fn fingerprint(&self) -> Fingerprint {
         self.fingerprint
     }
 
     /// Whether the right side still uses every value variable. Otherwise the sides are not equal,
     /// for the variable may stand for a term with undefined behaviour.
+    #[doc(hidden)]
     pub fn keeps_all_variables(&self) -> bool {
         let used = |number| {
             self.parts().right.any(&|term| matches!(term.kind, TermKind::Variable(used) if used == number))
@@ -276,6 +287,7 @@ impl Rule {
     }
 
     /// The facts that the rule reads, each with the number of its variable.
+    #[doc(hidden)]
     pub fn facts(&self) -> Vec<(Fact, usize)> {
         let is_read = |&(fact, variable): &(Fact, usize)| {
             let reads = |expr: &Expr| expr.reads(&|input| input == Input::Fact(fact, variable));
@@ -293,11 +305,13 @@ impl Rule {
     }
 
     /// The terms of the left side and then of the right, operands first.
+    #[doc(hidden)]
     pub fn terms(&self) -> Vec<&Term> {
         [self.parts().left.postorder(), self.parts().right.postorder()].concat()
     }
 
     /// The terms that choose something, by their position in [`Self::terms`], with the choice's type.
+    #[doc(hidden)]
     pub fn choices(&self, library: &Library) -> Vec<(usize, Sort)> {
         let choice = |(position, term): (usize, &Term)| match term.kind {
             TermKind::Op { op, .. } => Some((position, library.op(op).choice_type(term.sort)?)),
@@ -307,21 +321,25 @@ impl Rule {
     }
 
     /// Whether a term is a float and nothing else.
+    #[doc(hidden)]
     pub fn has_floats(&self) -> bool {
         self.outline.has_floats
     }
 
     /// Whether an op of either side may trap. The right side must then trap just where the left does.
+    #[doc(hidden)]
     pub fn has_traps(&self, library: &Library) -> bool {
         self.parts().has_op(library, OpDef::traps)
     }
 
     /// Whether its sides are sequences. Its meaning is then [`Self::functions`], not [`Self::evaluate`].
+    #[doc(hidden)]
     pub fn is_sequence(&self) -> bool {
         self.outline.root.is_none()
     }
 
     /// Whether it is applied to the program in place, from left to right, and not in the e-graph.
+    #[doc(hidden)]
     pub fn is_directed(&self) -> bool {
         self.outline.is_directed
     }

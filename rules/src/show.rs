@@ -11,6 +11,7 @@ fn list(head: &str, parts: impl Iterator<Item = String>) -> String {
 
 impl Rule {
     /// `term`, which is a part of this rule.
+    #[doc(hidden)]
     pub fn show(&self, library: &Library, term: &Term) -> String {
         match &term.kind {
             TermKind::Variable(number) => self.variables()[*number].name.clone(),
@@ -36,6 +37,7 @@ impl Rule {
     }
 
     /// The guards at these positions in [`Self::guards`], as they were written.
+    #[doc(hidden)]
     pub fn show_guards(&self, numbers: std::ops::Range<usize>) -> Vec<String> {
         let form = |number| self.parts().guard_forms.iter().find(|&&(_, end)| number < end);
         let mut texts: Vec<String> = numbers.filter_map(form).map(|(form, _)| form.to_string()).collect();

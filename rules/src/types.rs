@@ -43,12 +43,14 @@ impl Scalar {
     }
 
     /// The bytes that it fills in memory, if they are known and it fills them wholly.
+    #[doc(hidden)]
     pub fn bytes(self) -> Option<u32> {
         let is_known = !matches!(self, Self::Index | Self::Opaque(_));
         (is_known && self.width().is_multiple_of(8)).then(|| self.width() / 8)
     }
 
     /// Reads a name such as `i8`, `f32` or `ptr`.
+    #[doc(hidden)]
     pub fn named(name: &str) -> Option<Self> {
         let integer = || Self::int(name.strip_prefix('i')?.parse().ok()?);
         Format::named(name).map(Self::Float).or((name == "ptr").then_some(Self::Pointer)).or_else(integer)
@@ -61,11 +63,13 @@ impl Scalar {
 
     /// `types` with an index taken at 32 bits, if there is one among them.
     #[inline]
+    #[doc(hidden)]
     pub fn with_narrow_index(types: &[Self]) -> Option<Vec<Self>> {
         types.contains(&Self::Index).then(|| types.iter().map(|scalar| scalar.narrow()).collect())
     }
 
     /// This type, with an index taken at 32 bits.
+    #[doc(hidden)]
     pub fn narrow(self) -> Self {
         if self == Self::Index { Self::Int(32) } else { self }
     }
@@ -98,6 +102,7 @@ pub struct Type {
     /// The type of a lane.
     pub scalar: Scalar,
     /// 0 for a scalar. Otherwise it names a shape; types of one shape have the same number.
+    #[doc(hidden)]
     pub shape: u32,
 }
 

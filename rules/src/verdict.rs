@@ -19,6 +19,7 @@ const SHORT_LINE: usize = 90;
 
 /// How a rule's right side stands to its left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Relation {
     /// The same value, poison and undefined behaviour: either side may replace the other.
     Equal,
@@ -46,6 +47,7 @@ pub struct Scope {
 
 impl Scope {
     /// Adds a type.
+    #[doc(hidden)]
     pub fn insert(&mut self, scalar: Scalar) {
         match scalar {
             Scalar::Int(width) => self.widths |= 1 << (width - 1),
@@ -76,6 +78,7 @@ impl Scope {
     }
 
     /// The scope in words.
+    #[doc(hidden)]
     pub fn describe(self) -> String {
         if self == Self::default() { "its fixed types".to_owned() } else { self.to_string() }
     }
@@ -210,12 +213,14 @@ impl ProofTable {
     }
 
     /// The proofs on those lines of `text` that are whole.
+    #[doc(hidden)]
     pub fn from_intact_lines(text: &str) -> Self {
         let mut known = FxHashMap::default();
         Self { proofs: text.lines().filter_map(|line| parse_line(line, &mut known)).collect() }
     }
 
     /// The line that holds `proof`.
+    #[doc(hidden)]
     pub fn line(rule: &Rule, proof: Proof) -> String {
         write_line(rule.fingerprint, &rule.name, proof)
     }

@@ -136,7 +136,7 @@ pub fn reduce(args: &ReduceArgs) -> Outcome<ExitCode> {
         Ok((Program::Mlir(module), OptForm::Mlir)) => {
             let print = |generic| {
                 move |module: &Module| {
-                    Some(module.print(egret_ir::PrintOptions { generic, ..Default::default() }).into_bytes())
+                    Some(module.print(egret_ir::PrintOptions::default().with_generic(generic)).into_bytes())
                 }
             };
             judge.by_ops((*module).clone(), print(false))? || judge.by_ops(*module, print(true))?

@@ -43,6 +43,7 @@ impl Theory {
     }
 
     /// Whether `source` has a form that only rules on terms have, such as `(language terms)`.
+    #[doc(hidden)]
     pub fn recognises(source: &Source) -> bool {
         read::is_about_terms(source)
     }

@@ -17,8 +17,10 @@ pub struct Options {
     /// Whether Z3 decides each query as it stands, without any help from Egret's own procedures.
     pub only_z3: bool,
     /// Whether [`Finding::queries`] is filled in.
+    #[doc(hidden)]
     pub keep_queries: bool,
     /// Whether a counterexample is made small and comes with [`Counterexample::mends`].
+    #[doc(hidden)]
     pub explain: bool,
 }
 
@@ -62,6 +64,7 @@ pub struct Finding<P> {
     /// The verdict.
     pub verdict: Verdict<P>,
     /// Empty unless [`Options::keep_queries`] is set.
+    #[doc(hidden)]
     pub queries: Vec<Query>,
 }
 

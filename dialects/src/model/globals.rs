@@ -34,7 +34,7 @@ impl<'m> Globals<'m> {
             }
             pending.extend(module.walk(global.id()).flat_map(|op| self.named_by(op)));
             all.push(*self.digests.entry(global.id()).or_insert_with(|| {
-                let options = PrintOptions { generic: true, inline_maps: true, locations: false };
+                let options = PrintOptions::GENERIC.with_inline_maps(true);
                 let mut hasher = DefaultHasher::new();
                 outline.self_contained(module.fork(&[global.id()]).print(options)).hash(&mut hasher);
                 hasher.finish()

@@ -48,7 +48,7 @@ pub fn models(module: &Module, library: &Library, index_width: u32) -> Vec<(Stri
 pub fn function_texts(module: &Module) -> Vec<String> {
     let mut functions = Vec::new();
     find_functions(module.op(module.root()), "", &mut functions);
-    let options = PrintOptions { generic: true, inline_maps: true, locations: false };
+    let options = PrintOptions::GENERIC.with_inline_maps(true);
     functions.into_iter().map(|(_, function)| module.fork(&[function.id()]).print(options)).collect()
 }
 

@@ -42,6 +42,7 @@ pub struct Remark {
 
 impl Remark {
     /// What was changed in `function`.
+    #[doc(hidden)]
     pub fn new(function: &str, text: String) -> Self {
         Self { function: function.into(), miss: None, text, rules: Vec::new(), value: None }
     }

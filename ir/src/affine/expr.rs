@@ -81,6 +81,7 @@ impl AffineExpr {
     }
 
     /// `e` and `c`, if it is `e op c`.
+    #[doc(hidden)]
     pub fn with_constant(&self, op: AffineOp) -> Option<(&Self, i64)> {
         match self {
             Self::Binary(actual, operands) if *actual == op => {
@@ -91,6 +92,7 @@ impl AffineExpr {
     }
 
     /// It and all its parts, outermost first.
+    #[doc(hidden)]
     pub fn parts(&self) -> impl Iterator<Item = &Self> {
         let mut pending = vec![self];
         std::iter::from_fn(move || {

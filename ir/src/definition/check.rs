@@ -7,6 +7,7 @@ type Checked = Result<(), String>;
 
 impl OpDefinition {
     /// Checks that its names are distinct and mean something, and that its format can be read back.
+    #[doc(hidden)]
     pub fn validate(&self) -> Result<(), String> {
         let groups = self.groups.iter().flat_map(|groups| &groups.list).map(|group| &group.name);
         let places = self.regions.iter().chain(&self.successors).map(|(name, _)| name);

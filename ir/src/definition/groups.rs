@@ -79,6 +79,7 @@ impl Constraint {
     }
 
     /// Whether a value of the group may have this type.
+    #[doc(hidden)]
     pub fn accepts(&self, ty: &Type) -> bool {
         match &self.accepted {
             Accepted::Any => true,
@@ -229,6 +230,7 @@ impl<'m> Op<'m> {
     }
 
     /// The positions of the operands of the group called `name`.
+    #[doc(hidden)]
     pub fn operand_range(self, name: &str) -> Option<Range<usize>> {
         self.locate(name).filter(|(side, _)| *side == Side::Operands).map(|(_, range)| range)
     }

@@ -242,6 +242,7 @@ impl OpDefinition {
     }
 
     /// Its section of a reference page, in Markdown.
+    #[doc(hidden)]
     pub fn reference(&self) -> String {
         let mut text = format!("## `{}`\n\n", self.name);
         if !self.summary.is_empty() {

@@ -178,6 +178,7 @@ impl Property {
     }
 
     /// How a format reads and shows it. `print` returns `None` to ask for the generic form.
+    #[doc(hidden)]
     pub fn syntax(
         self,
         parse: impl Fn(&mut Parser) -> Result<Attribute, Diagnostic> + Send + Sync + 'static,
@@ -187,16 +188,19 @@ impl Property {
     }
 
     /// How to tell that it comes next, so that it may open an optional part of a format.
+    #[doc(hidden)]
     pub fn starting(self, comes_next: impl Fn(&Parser) -> bool + Send + Sync + 'static) -> Self {
         Self { comes_next: Some(Arc::new(comes_next)), ..self }
     }
 
     /// Whether it may hold `value`.
+    #[doc(hidden)]
     pub fn accepts(&self, value: &Attribute) -> bool {
         (self.accepts)(value)
     }
 
     /// Takes it, as a format would.
+    #[doc(hidden)]
     pub fn parse(&self, parser: &mut Parser) -> Result<Attribute, Diagnostic> {
         match &self.syntax {
             Some((parse, _)) => parse(parser),
@@ -205,6 +209,7 @@ impl Property {
     }
 
     /// Writes it, as a format would.
+    #[doc(hidden)]
     pub fn print(&self, printer: &mut Printer, value: &Attribute) -> Option<()> {
         match &self.syntax {
             Some((_, print)) => print(printer, value),

@@ -101,6 +101,7 @@ impl Module {
 
     /// A copy of an op of another module, in no block yet. The op must use no value or block from outside.
     /// If one module is a [fork](Self::fork) of the other, the copy keeps its names and its identity.
+    #[doc(hidden)]
     pub fn import(&mut self, source: &Self, op: OpId) -> OpId {
         let mut mapping = Mapping::default();
         let mut copier = Copier::new(Some(source), self, &mut mapping);
@@ -110,6 +111,7 @@ impl Module {
     }
 
     /// A [fork](Self::fork) whose root is a copy of the nested `builtin.module` `op`.
+    #[doc(hidden)]
     pub fn fork_module(&self, op: OpId) -> Self {
         let mut fork = self.fork(&[]);
         fork.root = fork.import(self, op);
@@ -117,6 +119,7 @@ impl Module {
     }
 
     /// A module of the same source and registry that holds copies of `ops`, as [`Self::import`] makes them.
+    #[doc(hidden)]
     pub fn fork(&self, ops: &[OpId]) -> Self {
         let mut fork = Self::new(self.registry());
         (fork.source, fork.aliases) = (self.source.clone(), self.aliases.clone());

@@ -86,6 +86,7 @@ impl Module {
     }
 
     /// Carries out the noted replacements inside `root`, which must hold all their uses.
+    #[doc(hidden)]
     pub fn settle(&mut self, root: OpId) {
         let is_outermost = self.pending.walks == 0;
         if is_outermost {

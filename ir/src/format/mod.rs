@@ -111,6 +111,7 @@ impl OpDefinition {
     }
 
     /// The code behind `custom<name>`, and the properties that it shows. It writes its own leading space.
+    #[doc(hidden)]
     pub fn directive(
         self,
         name: &'static str,
@@ -126,6 +127,7 @@ impl OpDefinition {
 
     /// How the types of all results follow from the operands and properties, where a format does not show
     /// them. `infer` sees parts that are not verified, and the verifier holds an op to what it says.
+    #[doc(hidden)]
     pub fn inferring(
         self,
         infer: impl Fn(&Module, &OpParts) -> Option<Vec<Type>> + Clone + Send + Sync + 'static,

@@ -22,6 +22,7 @@ impl Format {
 
 impl<'s> Parser<'s> {
     /// Takes `[%a, 4]`, or the same in other brackets. Each operand is a [`DYNAMIC`] among the numbers.
+    #[doc(hidden)]
     pub fn mixed_list(
         &mut self,
         open: &str,

@@ -30,6 +30,7 @@ impl Format {
 
 impl Printer<'_> {
     /// Writes `%a, 4`: the numbers, with an operand for each [`DYNAMIC`]. `None` if they do not pair up.
+    #[doc(hidden)]
     pub fn mixed(&mut self, operands: &[ValueId], numbers: &[i64]) -> Option<&mut Self> {
         (numbers.iter().filter(|&&number| number == DYNAMIC).count() == operands.len()).then_some(())?;
         let mut operands = operands.iter();

@@ -100,6 +100,7 @@ impl<'s> Parser<'s> {
     }
 
     /// Takes `token` if it comes next and `following` after it.
+    #[doc(hidden)]
     pub fn eat_before(&mut self, token: &str, following: &str) -> bool {
         let before = (self.position, self.previous_end);
         let found = self.eat(token) && self.at(following);
@@ -110,6 +111,7 @@ impl<'s> Parser<'s> {
     }
 
     /// Whether a number comes next.
+    #[doc(hidden)]
     pub fn at_number(&self) -> bool {
         matches!(self.rest(), [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..])
     }
@@ -125,6 +127,7 @@ impl<'s> Parser<'s> {
     }
 
     /// Takes a balanced `<...>`, and returns what stands inside.
+    #[doc(hidden)]
     pub fn bracketed_text(&mut self) -> Result<&'s str, Diagnostic> {
         if !self.at("<") {
             return Err(self.expected("`<`"));

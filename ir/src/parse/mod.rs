@@ -125,6 +125,7 @@ impl Module {
 
 impl Parser<'_> {
     /// Reads all of `text` with `parse`. It serves to take apart a dialect's type or attribute.
+    #[doc(hidden)]
     pub fn whole<T>(
         text: &str,
         parse: impl FnOnce(&mut Parser) -> Result<T, Diagnostic>,

@@ -77,6 +77,7 @@ impl<'s> Parser<'s> {
     }
 
     /// Takes an integer of at most 128 bits, signed or not, and returns it in two's complement.
+    #[doc(hidden)]
     pub fn integer_bits(&mut self) -> Result<u128, Diagnostic> {
         let literal = self.number()?;
         Ok(self.bits(literal, &Type::integer(128))?.unwrap_or_default())

@@ -28,6 +28,7 @@ pub struct Argument<'s> {
 
 impl Operand<'_> {
     /// Whether both name the same value.
+    #[doc(hidden)]
     pub fn is_same(self, other: Self) -> bool {
         (self.name, self.number) == (other.name, other.number)
     }
@@ -99,6 +100,7 @@ impl<'s> Parser<'s> {
     }
 
     /// Whether the value that `operand` names is defined above.
+    #[doc(hidden)]
     pub fn is_defined(&self, operand: Operand<'s>) -> bool {
         self.values.defined.contains_key(operand.name)
     }

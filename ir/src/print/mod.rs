@@ -20,6 +20,7 @@ use crate::{
 
 /// How to print a module. The default is the custom form where one is known, without locations.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct PrintOptions {
     /// Print every op in the generic form.
     pub generic: bool,
@@ -27,6 +28,26 @@ pub struct PrintOptions {
     pub locations: bool,
     /// Print affine maps and sets where they are used, unless the source has an alias for them.
     pub inline_maps: bool,
+}
+
+impl PrintOptions {
+    /// The generic form, without locations.
+    pub const GENERIC: Self = Self { generic: true, locations: false, inline_maps: false };
+
+    /// Sets [`Self::generic`].
+    pub fn with_generic(self, generic: bool) -> Self {
+        Self { generic, ..self }
+    }
+
+    /// Sets [`Self::locations`].
+    pub fn with_locations(self, locations: bool) -> Self {
+        Self { locations, ..self }
+    }
+
+    /// Sets [`Self::inline_maps`].
+    pub fn with_inline_maps(self, inline_maps: bool) -> Self {
+        Self { inline_maps, ..self }
+    }
 }
 
 /// What to show of a region.
@@ -188,12 +209,14 @@ impl<'m> Printer<'m> {
     }
 
     /// Writes a part of a dialect's type or attribute, which may mention aliases.
+    #[doc(hidden)]
     pub fn opaque(&mut self, text: &str) -> &mut Self {
         self.writer.opaque(text);
         self
     }
 
     /// Writes a number without its type. `None` if `value` is no number.
+    #[doc(hidden)]
     pub fn bare_number(&mut self, value: &Attribute) -> Option<()> {
         let AttributeKind::Number(bits, ty) = value.kind() else { return None };
         self.writer.number(*bits, ty);
@@ -277,6 +300,7 @@ impl<'m> Printer<'m> {
     }
 
     /// Writes the `loc(...)` of a block's argument, if it has one and locations are printed.
+    #[doc(hidden)]
     pub fn argument_location(&mut self, argument: ValueId) -> &mut Self {
         if let Some(location) =
             self.module.argument_locations.get(&argument).filter(|_| self.options.locations)
@@ -383,6 +407,7 @@ impl<'m> Printer<'m> {
     }
 
     /// Writes a region for [`crate::Parser::region_ending_in`], without a terminator that it would put back.
+    #[doc(hidden)]
     pub fn region_implying_terminator(&mut self, region: RegionId, style: RegionStyle) -> &mut Self {
         let module = self.module;
         let is_bare = |last: Op| {

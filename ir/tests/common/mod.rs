@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use egret_ir::{Diagnostics, Module, PrintOptions, Registry, Source};
 
-pub const GENERIC: PrintOptions = PrintOptions { generic: true, locations: false, inline_maps: false };
+pub const GENERIC: PrintOptions = PrintOptions::GENERIC;
 
 pub fn read(text: &str, registry: &Registry) -> Result<Module, Diagnostics> {
     let module = Module::parse(&Source::new("test.mlir", text), registry)?;

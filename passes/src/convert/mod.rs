@@ -27,6 +27,7 @@ pub struct Conversion<'a> {
 }
 
 /// The op that a pattern is to convert.
+#[non_exhaustive]
 pub struct Converting<'a> {
     /// The op, which still has its old operands.
     pub op: OpId,

@@ -24,12 +24,14 @@ impl Passes {
     }
 
     /// The name of a pass that `name` may be a slip for.
+    #[doc(hidden)]
     pub fn nearest(&self, name: &str) -> Option<&str> {
         let scored = self.0.keys().map(|known| (strsim::levenshtein(known, name), known));
         scored.filter(|&(distance, _)| distance <= 1 + name.len() / 4).min().map(|(_, known)| &**known)
     }
 
     /// A Markdown list of all passes and their options.
+    #[doc(hidden)]
     pub fn reference(&self) -> String {
         let mut text = String::new();
         for pass in self.0.values() {

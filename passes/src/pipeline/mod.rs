@@ -52,8 +52,10 @@ pub struct Settings<'a> {
     /// For the passes that [need rules](Pipeline::needs_rules).
     pub engine: Option<&'a Engine<'a>>,
     /// Verify only in the end, and not after each pass.
+    #[doc(hidden)]
     pub verifies_once: bool,
     /// With one, each pass runs on all its functions before the next starts.
+    #[doc(hidden)]
     pub watcher: Option<&'a Watcher<'a>>,
 }
 
@@ -86,6 +88,7 @@ impl Pipeline {
     }
 
     /// The names of its passes, in order.
+    #[doc(hidden)]
     pub fn names(&self) -> Vec<&str> {
         self.invocations().into_iter().map(|invocation| invocation.pass.name()).collect()
     }

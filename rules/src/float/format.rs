@@ -38,9 +38,11 @@ pub(super) use with_float;
 
 impl Format {
     /// Every format, narrowest first.
+    #[doc(hidden)]
     pub const ALL: [Self; 5] = [Self::Half, Self::BFloat, Self::Single, Self::Double, Self::Quad];
 
     /// Reads MLIR's name or LLVM's.
+    #[doc(hidden)]
     pub fn named(name: &str) -> Option<Self> {
         Some(match name {
             "f16" | "half" => Self::Half,
@@ -68,16 +70,19 @@ impl Format {
     }
 
     /// The sign bit.
+    #[doc(hidden)]
     pub fn sign(self) -> u128 {
         1 << (self.width() - 1)
     }
 
     /// Positive infinity.
+    #[doc(hidden)]
     pub fn infinity(self) -> u128 {
         mask(self.exponent_bits()) << self.fraction_bits()
     }
 
     /// The positive quiet NaN without a payload.
+    #[doc(hidden)]
     pub fn nan(self) -> u128 {
         self.infinity() | self.quiet_bit()
     }
@@ -87,16 +92,19 @@ impl Format {
     }
 
     /// Whether `bits` are a NaN.
+    #[doc(hidden)]
     pub fn is_nan(self, bits: u128) -> bool {
         bits & !self.sign() > self.infinity()
     }
 
     /// The bits nearest to `value`.
+    #[doc(hidden)]
     pub fn encode(self, value: f64) -> u128 {
         super::arithmetic::convert(Self::Double, self, value.to_bits().into())
     }
 
     /// `bits` for a reader. A NaN shows its sign and payload, since these can be what differs.
+    #[doc(hidden)]
     pub fn show(self, bits: u128) -> String {
         use rustc_apfloat::Float;
         let sign = if bits & self.sign() == 0 { "" } else { "-" };

@@ -166,24 +166,34 @@ pub struct Function {
     /// Its name, without the `@`.
     pub name: String,
     /// Its types and calling convention, as text. Both sides of a validation need the same.
+    #[doc(hidden)]
     pub signature: String,
     /// All steps.
+    #[doc(hidden)]
     pub steps: Vec<Step>,
     /// The blocks.
+    #[doc(hidden)]
     pub blocks: Vec<Block>,
     /// The parameters, and then the instructions.
+    #[doc(hidden)]
     pub labels: Vec<Label>,
     /// How many of the labels are parameters.
+    #[doc(hidden)]
     pub parameters: usize,
     /// The globals that it names.
+    #[doc(hidden)]
     pub globals: Vec<Global>,
     /// Whether the first byte in memory is the most significant.
+    #[doc(hidden)]
     pub is_big_endian: bool,
     /// What it promises its callers.
+    #[doc(hidden)]
     pub effects: Effects,
     /// What it promises about its pointer parameters.
+    #[doc(hidden)]
     pub pointer_promises: Vec<(Lane, PointerPromise)>,
     /// Its other promises, which have no model, as text. The target may not add one.
+    #[doc(hidden)]
     pub promises: Vec<String>,
 }
 

@@ -11,6 +11,7 @@ use crate::types::Sort;
 impl Rule {
     /// This rule with one more guard, if `guard` is one and leaves the rule's types as general.
     /// No proof is found for it by its fingerprint.
+    #[doc(hidden)]
     pub fn with_guard(&self, library: &Library, guard: &str) -> Option<Self> {
         let [form] = &sexp::read(guard).ok()?[..] else { return None };
         let mut checker = Checker::new(library, Context::Rule);
@@ -46,6 +47,7 @@ impl Rule {
     }
 
     /// This rule with a flag of the op at `position` in [`Self::terms`] required, or taken away.
+    #[doc(hidden)]
     pub fn with_flag(&self, position: usize, flag: usize, is_set: bool) -> Self {
         fn find<'a>(term: &'a mut Term, before: &mut usize) -> Option<&'a mut Vec<(usize, Expr)>> {
             let (flags, operands) = match &mut term.kind {

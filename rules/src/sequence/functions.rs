@@ -17,6 +17,7 @@ impl Rule {
     /// Both take the variables that no step binds, and then [`Self::facts`]. The first is undefined
     /// where the rule does not apply. Both return what `ret` does, and then the loaded values that
     /// the right side binds again. No access claims an alignment.
+    #[doc(hidden)]
     pub fn functions(&self, library: &Library, types: &[Scalar]) -> Option<[Function; 2]> {
         let fits = self.is_sequence()
             && types.len() == self.type_variables().len()

@@ -25,6 +25,7 @@ pub struct Reference {
 
 impl Rule {
     /// The loads and stores of the left side, and those of the right.
+    #[doc(hidden)]
     pub fn references(&self, library: &Library) -> [Vec<Reference>; 2] {
         let mut bases: Vec<&Term> = Vec::new();
         [self.left(), self.right()].map(|side| {

@@ -63,10 +63,9 @@ impl OptArgs {
     }
 
     pub fn printing(&self, form: OptForm) -> PrintOptions {
-        PrintOptions {
-            generic: form == OptForm::Generic,
-            locations: self.mlir.mlir_print_debuginfo,
-            inline_maps: self.mlir.mlir_print_local_scope,
-        }
+        PrintOptions::default()
+            .with_generic(form == OptForm::Generic)
+            .with_locations(self.mlir.mlir_print_debuginfo)
+            .with_inline_maps(self.mlir.mlir_print_local_scope)
     }
 }

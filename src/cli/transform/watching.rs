@@ -82,8 +82,7 @@ impl WatchingArgs {
                 return;
             }
             // The custom forms assume that the module is valid.
-            let text = module
-                .print(PrintOptions { generic: options.generic || moment == Moment::Failed, ..options });
+            let text = module.print(options.with_generic(options.generic || moment == Moment::Failed));
             let (when, outcome) = match moment {
                 Moment::Before => ("Before", ""),
                 Moment::After if self.mlir_print_ir_after_change && text == *before => return,

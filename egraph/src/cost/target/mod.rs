@@ -67,6 +67,7 @@ impl Target {
     }
 
     /// Which of the `optional` rules it switches on. A name that stands for none of them is an error.
+    #[doc(hidden)]
     pub fn switches(&self, optional: &[Rule]) -> Result<Vec<bool>, Diagnostics> {
         let idle = self.rules.iter().filter(|(pattern, _)| !optional.iter().any(|rule| names(pattern, rule)));
         Diagnostics::check(idle.map(|(_, complaint)| complaint.clone()).collect())?;
