@@ -4,6 +4,7 @@ mod backend;
 mod emit;
 mod handle;
 mod jit;
+mod limits;
 mod model;
 mod patch;
 mod read;

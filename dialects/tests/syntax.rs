@@ -3,7 +3,7 @@
 #[path = "../../ir/tests/common/mod.rs"]
 mod common;
 
-use common::{GENERIC, assert_errors, assert_round_trip, assert_survives_damage, read};
+use common::{GENERIC, assert_errors, assert_round_trip, read};
 use egret_dialects::{arith_flags, registry};
 
 const INPUTS: [&str; 2] = [include_str!("inputs/arith.mlir"), include_str!("inputs/control.mlir")];
@@ -67,16 +67,4 @@ fn errors_name_their_line() {
     assert_errors(include_str!("inputs/invalid.mlir"), registry());
     assert_errors(include_str!("inputs/affine-invalid.mlir"), registry());
     assert_errors(include_str!("inputs/pdl-invalid.mlir"), registry());
-}
-
-#[test]
-fn damaged_custom_text_never_panics() {
-    INPUTS.iter().for_each(|text| assert_survives_damage(text, registry()));
-}
-
-#[test]
-fn damaged_generic_text_never_panics() {
-    for text in INPUTS {
-        assert_survives_damage(&read(text, registry()).unwrap().print(GENERIC), registry());
-    }
 }

@@ -16,7 +16,7 @@ pub fn cannot<'a>(verb: &'a str, path: &'a Path) -> impl Fn(io::Error) -> Diagno
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {
-    fs::read(path).map_err(cannot("read", path))
+    fs::File::open(path).and_then(egret_ir::read_input).map_err(cannot("read", path))
 }
 
 /// Whole or not at all.

@@ -11,6 +11,25 @@ use codespan_reporting::term;
 /// Lines longer than this are not quoted in a message.
 const MAX_QUOTED_LINE: usize = 1000;
 
+/// A longer line of a message, which quotes some huge type or name, loses its middle.
+const MAX_MESSAGE_LINE: usize = 2000;
+
+fn shortened(message: String) -> String {
+    let shorten = |line: &str| match line.len() {
+        ..=MAX_MESSAGE_LINE => line.to_owned(),
+        length => {
+            let [head, tail] =
+                [MAX_MESSAGE_LINE / 4, length - MAX_MESSAGE_LINE / 4].map(|at| line.floor_char_boundary(at));
+            format!("{}…{}", &line[..head], &line[tail..])
+        }
+    };
+    if message.len() <= MAX_MESSAGE_LINE {
+        message
+    } else {
+        message.split_inclusive('\n').map(shorten).collect()
+    }
+}
+
 /// A named text, cheap to clone. Offsets into it are bytes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Source {
@@ -80,7 +99,7 @@ impl Source {
     pub fn error(&self, span: Range<usize>, message: impl Into<String>) -> Diagnostic {
         let start = self.text.floor_char_boundary(span.start);
         let end = self.text.floor_char_boundary(span.end.max(start));
-        Diagnostic { message: message.into(), place: Some(Box::new((self.clone(), start..end))) }
+        Diagnostic { message: shortened(message.into()), place: Some(Box::new((self.clone(), start..end))) }
     }
 }
 
@@ -94,7 +113,7 @@ pub struct Diagnostic {
 impl Diagnostic {
     /// An error without a place in a text.
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), place: None }
+        Self { message: shortened(message.into()), place: None }
     }
 
     /// What went wrong, without the place.

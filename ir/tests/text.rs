@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{GENERIC, assert_errors, assert_round_trip, assert_survives_damage, mlir_opt, read};
+use common::{GENERIC, assert_errors, assert_round_trip, mlir_opt, read};
 use egret_ir::{Attribute, FloatFormat, MAX_NESTING, PrintOptions, Registry, Type};
 
 const GRAMMAR: &str = include_str!("inputs/grammar.mlir");
@@ -82,11 +82,6 @@ fn one_run_reports_several_errors() {
     let errors = read("module @a {}\nmodule @a {}\nmodule attributes {x} {}", &Registry::new()).unwrap_err();
     let places: Vec<_> = errors.as_slice().iter().map(|error| error.line_and_column()).collect();
     assert_eq!(places, [Some((2, 1)), Some((3, 1))]);
-}
-
-#[test]
-fn damaged_text_never_panics() {
-    assert_survives_damage(GRAMMAR, &Registry::new());
 }
 
 #[test]

@@ -119,7 +119,9 @@ fn text(error: impl ToString) -> String {
 }
 
 fn read(path: &str) -> Result<Source, String> {
-    let bytes = std::fs::read(path).map_err(|error| format!("cannot read {path}: {error}"))?;
+    let bytes = std::fs::File::open(path)
+        .and_then(egret_ir::read_input)
+        .map_err(|error| format!("cannot read {path}: {error}"))?;
     Source::from_bytes(path, &bytes).map_err(text)
 }
 

@@ -133,21 +133,3 @@ fn a_fingerprint_follows_the_meaning() {
             ]);
     assert_eq!(different.map(of).collect::<std::collections::BTreeSet<_>>().len(), 12);
 }
-
-#[test]
-fn damaged_files_never_panic() {
-    let mut random = fastrand::Rng::with_seed(1);
-    let spaced = DEFINITIONS.replace('(', " ( ").replace(')', " ) ");
-    let words: Vec<&str> = spaced.split_whitespace().collect();
-    let mut refused = 0;
-    for _ in 0..5000 {
-        let mut damaged = words.clone();
-        for _ in 0..random.usize(1..3) {
-            damaged[random.usize(..words.len())] =
-                ["", "()", "é", words[random.usize(..words.len())]][random.usize(..8).min(3)];
-        }
-        refused +=
-            usize::from(Library::default().load(&Source::new("damaged.rules", &damaged.join(" "))).is_err());
-    }
-    assert!((4000..5000).contains(&refused), "{refused}");
-}

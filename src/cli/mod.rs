@@ -46,6 +46,24 @@ use failure::{Failure, Outcome};
 /// LLVM's parser recurses as deep as its input nests. Untouched pages cost nothing.
 const STACK_SIZE: usize = 256 << 20;
 
+/// Enough for any text within the limits.
+const LEAST_STACK_SIZE: usize = 16 << 20;
+
+/// How many threads there are, and the stack of each. Under `ulimit -v`, stacks get an eighth of the addresses.
+fn threads(cli: &Cli) -> (usize, usize) {
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+    // SAFETY: it only writes to `limit`.
+    unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) };
+    let (room, asked) =
+        (usize::try_from(limit.rlim_cur / 8).unwrap_or(usize::MAX), cli.jobs.map(usize::from));
+    if limit.rlim_cur == libc::RLIM_INFINITY {
+        return (asked.unwrap_or(0), STACK_SIZE);
+    }
+    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    let count = asked.filter(|&it| it > 0).unwrap_or_else(|| cores().min(room / LEAST_STACK_SIZE).max(1));
+    (count, (room / count).clamp(LEAST_STACK_SIZE, STACK_SIZE))
+}
+
 /// Runs the `egret` command on the arguments of this process.
 pub fn main() -> ExitCode {
     Extensions::new().main()
@@ -53,7 +71,7 @@ pub fn main() -> ExitCode {
 
 fn start() -> ExitCode {
     let cli = Cli::from_environment();
-    let worker = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(move || run(cli));
+    let worker = std::thread::Builder::new().stack_size(threads(&cli).1).spawn(move || run(cli));
     let outcome = match worker {
         Ok(worker) => worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
         Err(error) => Err(Failure::bad_input(format!("cannot start a thread: {error}"))),
@@ -62,8 +80,8 @@ fn start() -> ExitCode {
 }
 
 fn run(mut cli: Cli) -> Outcome<ExitCode> {
-    let pool =
-        rayon::ThreadPoolBuilder::new().num_threads(cli.jobs.map_or(0, usize::from)).stack_size(STACK_SIZE);
+    let (count, stack_size) = threads(&cli);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(stack_size);
     pool.use_current_thread()
         .build_global()
         .map_err(|error| Failure::bad_input(format!("cannot start threads: {error}")))?;

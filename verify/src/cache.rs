@@ -1,7 +1,7 @@
 //! Keeps the proofs of a user's rules between runs.
 
-use std::fs::OpenOptions;
-use std::io::Write;
+use std::fs::{File, OpenOptions};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use egret_rules::{Proof, ProofTable, Rule};
@@ -17,6 +17,9 @@ pub struct ProofCache {
 impl ProofCache {
     /// The name has the version of the lines, so that other releases keep out of each other's way.
     const FILE: &str = "proofs-2.txt";
+
+    /// Only so much of the file's end is read: some 150,000 proofs.
+    const MAX_READ: u64 = 16 << 20;
 
     /// The cache in `folder`.
     pub fn new(folder: PathBuf) -> Self {
@@ -38,14 +41,29 @@ impl ProofCache {
 
     /// The proofs so far.
     pub fn read(&self) -> ProofTable {
-        let bytes = std::fs::read(self.folder.join(Self::FILE)).unwrap_or_default();
-        ProofTable::from_intact_lines(&String::from_utf8_lossy(&bytes))
+        ProofTable::from_intact_lines(&String::from_utf8_lossy(&self.newest().unwrap_or_default()))
+    }
+
+    fn newest(&self) -> io::Result<Vec<u8>> {
+        let (mut file, mut bytes) = (self.open(OpenOptions::new().read(true))?, Vec::new());
+        file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(Self::MAX_READ)))?;
+        file.take(Self::MAX_READ).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    /// Opening a pipe would wait for ever.
+    fn open(&self, options: &OpenOptions) -> io::Result<File> {
+        let path = self.folder.join(Self::FILE);
+        if path.metadata().is_ok_and(|it| !it.is_file()) {
+            return Err(io::Error::other(format!("{} is not a file", path.display())));
+        }
+        options.open(path)
     }
 
     /// Adds a proof.
-    pub fn add(&self, rule: &Rule, proof: Proof) -> std::io::Result<()> {
+    pub fn add(&self, rule: &Rule, proof: Proof) -> io::Result<()> {
         std::fs::create_dir_all(&self.folder)?;
-        let mut file = OpenOptions::new().create(true).append(true).open(self.folder.join(Self::FILE))?;
+        let mut file = self.open(OpenOptions::new().create(true).append(true))?;
         // The break comes first, in case the last line was cut short.
         file.write_all(format!("\n{}", ProofTable::line(rule, proof)).as_bytes())
     }

@@ -1,7 +1,7 @@
 //! LLVM's types as lanes, and where those lie in memory.
 
 use egret_rules::{Format, Scalar};
-use inkwell::llvm_sys::LLVMTypeKind::*;
+use inkwell::llvm_sys::LLVMTypeKind::{self, *};
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::LLVMTypeRef;
 use inkwell::llvm_sys::target::*;
@@ -12,6 +12,9 @@ use crate::handle::owned_text;
 
 const MAX_LANES: usize = 1024;
 const MAX_INTEGER: u32 = 4096;
+
+/// How many members a type may have once its structs are written out. Each name can double them.
+const MAX_MEMBERS: usize = 1 << 16;
 
 pub(super) struct Layout {
     data: LLVMTargetDataRef,
@@ -40,13 +43,27 @@ pub(super) fn is_vector(ty: LLVMTypeRef) -> bool {
     unsafe { LLVMGetTypeKind(ty) == LLVMVectorTypeKind }
 }
 
-/// Whether it is, or has in it, a float whose arithmetic has no model.
-pub(super) fn has_exotic_float(ty: LLVMTypeRef) -> bool {
-    match unsafe { LLVMGetTypeKind(ty) } {
-        LLVMVectorTypeKind | LLVMArrayTypeKind => has_exotic_float(unsafe { LLVMGetElementType(ty) }),
-        LLVMStructTypeKind => members(ty).into_iter().flatten().any(has_exotic_float),
-        kind => matches!(kind, LLVMX86_FP80TypeKind | LLVMPPC_FP128TypeKind),
+/// The kinds of a type and of all that it is written with; `None` if they are too many.
+fn kinds(ty: LLVMTypeRef) -> Option<Vec<LLVMTypeKind>> {
+    let (mut kinds, mut pending) = (Vec::new(), vec![ty]);
+    while let Some(ty) = pending.pop() {
+        let kind = unsafe { LLVMGetTypeKind(ty) };
+        match kind {
+            LLVMVectorTypeKind | LLVMArrayTypeKind => pending.push(unsafe { LLVMGetElementType(ty) }),
+            _ => pending.extend(members(ty).into_iter().flatten()),
+        }
+        kinds.push(kind);
+        if kinds.len() > MAX_MEMBERS {
+            return None;
+        }
     }
+    Some(kinds)
+}
+
+/// Whether it may be, or have in it, a float whose arithmetic has no model.
+pub(super) fn has_exotic_float(ty: LLVMTypeRef) -> bool {
+    kinds(ty)
+        .is_none_or(|all| all.iter().any(|kind| matches!(kind, LLVMX86_FP80TypeKind | LLVMPPC_FP128TypeKind)))
 }
 
 impl Layout {
@@ -100,14 +117,8 @@ impl Layout {
     /// The bytes from one to the next in an array.
     pub fn stride(&self, ty: LLVMTypeRef) -> Result<u64> {
         // Asking LLVM for a size that is not fixed is a fatal error.
-        fn is_fixed(ty: LLVMTypeRef) -> bool {
-            match unsafe { LLVMGetTypeKind(ty) } {
-                LLVMScalableVectorTypeKind | LLVMTargetExtTypeKind => false,
-                LLVMArrayTypeKind => is_fixed(unsafe { LLVMGetElementType(ty) }),
-                _ => members(ty).into_iter().flatten().all(is_fixed),
-            }
-        }
-        if unsafe { LLVMTypeIsSized(ty) } == 0 || !is_fixed(ty) {
+        let is_fixed = |kind: &_| !matches!(kind, LLVMScalableVectorTypeKind | LLVMTargetExtTypeKind);
+        if unsafe { LLVMTypeIsSized(ty) } == 0 || !kinds(ty).is_some_and(|all| all.iter().all(is_fixed)) {
             return unsupported(format!("the type `{}`", text(ty)));
         }
         Ok(unsafe { LLVMABISizeOfType(self.data, ty) })
@@ -144,14 +155,19 @@ impl Layout {
     }
 
     /// A type with its structs written out, since their names mean nothing in another module.
+    /// One that is too large for that goes by its address.
     pub fn spell(ty: LLVMTypeRef) -> String {
+        if kinds(ty).is_some() { Self::spell_out(ty) } else { format!("{ty:p}") }
+    }
+
+    fn spell_out(ty: LLVMTypeRef) -> String {
         match unsafe { LLVMGetTypeKind(ty) } {
             LLVMStructTypeKind => format!(
                 "{{{}}}",
-                members(ty).into_iter().flatten().map(Self::spell).collect::<Vec<_>>().join(", ")
+                members(ty).into_iter().flatten().map(Self::spell_out).collect::<Vec<_>>().join(", ")
             ),
             LLVMArrayTypeKind => unsafe {
-                format!("[{} x {}]", LLVMGetArrayLength2(ty), Self::spell(LLVMGetElementType(ty)))
+                format!("[{} x {}]", LLVMGetArrayLength2(ty), Self::spell_out(LLVMGetElementType(ty)))
             },
             _ => text(ty),
         }

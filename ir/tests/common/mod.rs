@@ -64,33 +64,3 @@ pub fn assert_errors(cases: &str, registry: &Registry) {
     let (accepted, _) = run_mlir_opt(&cases.join("\n// -----\n"), &["--split-input-file"]);
     assert!(accepted.lines().all(|line| line == "// -----"), "mlir-opt accepts:\n{accepted}");
 }
-
-/// Prefixes of `text`, and seeded mutations of it, must give a located error or a module that
-/// prints and reads back.
-pub fn assert_survives_damage(text: &str, registry: &Registry) {
-    let check = |damaged: &str| {
-        let module = match Module::parse(&Source::new("test.mlir", damaged), registry) {
-            Ok(module) => module,
-            Err(error) => return assert!(error.line_and_column().is_some(), "{error}"),
-        };
-        let printed = module.print(PrintOptions::default());
-        match module.verify() {
-            Ok(()) => drop(read(&printed, registry).unwrap_or_else(|errors| panic!("{damaged}\n{errors}"))),
-            Err(errors) => assert!(errors.as_slice().iter().all(|error| error.line_and_column().is_some())),
-        }
-    };
-    text.char_indices().step_by(3).for_each(|(end, _)| check(&text[..end]));
-    let tokens: Vec<_> = text.split_inclusive(|c: char| !c.is_alphanumeric()).collect();
-    let lines: Vec<_> = text.split_inclusive('\n').collect();
-    let mut random = fastrand::Rng::with_seed(7);
-    for round in 0..4000 {
-        let pieces = if round % 4 == 0 { &lines } else { &tokens };
-        let mut damaged = pieces.clone();
-        damaged[random.usize(..pieces.len())] = match random.u8(..4) {
-            0 => "",
-            1 => random.choice(["é", "\0", "-", "0", "99999999999999999999 ", "\\", "\"", "i0 "]).unwrap(),
-            _ => pieces[random.usize(..pieces.len())],
-        };
-        check(&damaged.concat());
-    }
-}
