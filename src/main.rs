@@ -6,6 +6,5 @@ mod out_of_memory;
 static ALLOCATOR: out_of_memory::Allocator = out_of_memory::Allocator;
 
 fn main() -> std::process::ExitCode {
-    out_of_memory::watch_libraries();
     egret::main()
 }

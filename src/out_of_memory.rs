@@ -1,13 +1,16 @@
 //! Makes running out of memory a refusal like any other, where Rust, C++ and LLVM would each abort.
 
 use std::alloc::{GlobalAlloc, Layout};
-use std::ffi::{c_char, c_void};
+use std::ffi::{c_char, c_long, c_void};
 
-use mimalloc::MiMalloc;
+use mimalloc::{MiMalloc, sys};
 
 const MESSAGE: &str =
     "error: out of memory; allow more (see `ulimit -v`), or lower `--jobs` or `--node-limit`\n";
 const PAST_A_LIMIT: i32 = 2;
+
+/// Under `ulimit -v`. By itself mimalloc reserves a gigabyte at a time, and leaves LLVM and the stacks no addresses.
+const ARENA_KIB: c_long = 32 << 10;
 
 unsafe extern "C" {
     #[link_name = "_ZSt15set_new_handlerPFvvE"]
@@ -32,10 +35,20 @@ extern "C" fn give_up_in_llvm(_: *mut c_void, _: *const c_char, _: bool) {
     give_up();
 }
 
+/// Rust's runtime allocates before `main`, which would be too late.
+#[used]
+#[unsafe(link_section = ".init_array")]
+static AT_START: extern "C" fn() = prepare;
+
 /// Takes over the failed allocations of LLVM and of the solvers.
-pub fn watch_libraries() {
-    // SAFETY: these are the functions' signatures in C++, and the handlers do not return.
+extern "C" fn prepare() {
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+    // SAFETY: these are the functions' signatures in C++, the handlers do not return, and there is one thread.
     unsafe {
+        libc::getrlimit(libc::RLIMIT_AS, &mut limit);
+        if limit.rlim_cur != libc::RLIM_INFINITY {
+            sys::mi_option_set(sys::mi_option_arena_reserve, ARENA_KIB);
+        }
         set_new_handler(give_up);
         install_bad_alloc_error_handler(give_up_in_llvm, std::ptr::null_mut());
     }

@@ -1,10 +1,12 @@
 //! MLIR's text, the ops that files declare, and the languages that are read into MLIR.
 
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use egret_codegen::Context;
 use egret_frontends::Language;
-use egret_ir::{Module, PrintOptions, Registry};
+use egret_ir::{Module, Op, PrintOptions, Registry};
+use egret_passes::{Pipeline, Settings};
 use egret_rules::ProvedRule;
 
 use super::samples::{files, paragraphs, quoted, without};
@@ -22,18 +24,49 @@ fn modules(paths: &str) -> Vec<String> {
     paragraphs(files(paths, ".mlir"), "//", |line| line.starts_with(['#', '!']))
 }
 
-fn all_modules() -> Vec<String> {
-    modules("ir/tests dialects/tests codegen/tests examples tests/cases tests/ladder tests/pairs")
+/// Their functions call one another, so they stay whole.
+fn programs() -> Vec<String> {
+    files("tests/ladder", ".mlir").iter().map(|text| without("//", text)).collect()
 }
 
-/// Both printed forms must be read as the same module.
+fn all_modules() -> Vec<String> {
+    [modules("ir/tests dialects/tests codegen/tests examples tests/cases tests/pairs"), programs()].concat()
+}
+
+/// What an op is, but for its properties and attributes. Values and blocks go by their order.
+fn outlines(module: &Module) -> Vec<String> {
+    let (mut values, mut blocks) = (HashMap::new(), HashMap::new());
+    for op in module.walk(module.root()) {
+        let own: Vec<_> = op.regions().iter().flat_map(|&region| module.blocks(region)).collect();
+        for &value in own.iter().flat_map(|&&block| module.arguments(block)).chain(op.results()) {
+            values.insert(value, (values.len(), module.type_of(value).to_string()));
+        }
+        own.into_iter().for_each(|&block| _ = blocks.insert(block, blocks.len()));
+    }
+    let outline = |op: Op| {
+        let values: Vec<_> = op.operands().iter().chain(op.results()).map(|it| &values[it]).collect();
+        let successors: Vec<_> = op.successors().iter().map(|it| blocks[it]).collect();
+        format!("{} {values:?} {successors:?} {}", op.name(), op.regions().len())
+    };
+    module.walk(module.root()).map(outline).collect()
+}
+
+/// Both printed forms must be read as the same module. A custom form may fill in or leave out a default, and
+/// leaves out the operands that an affine map does not use.
 fn assert_reads_back(module: &Module) {
-    let [custom, generic] = [PrintOptions::default(), GENERIC].map(|options| module.print(options));
-    for printed in [&custom, &generic] {
-        let again = Module::parse(&source(printed), module.registry());
-        let again = again.unwrap_or_else(|error| panic!("not read back: {error}")).print(GENERIC);
-        let difference = again.lines().zip(generic.lines()).find(|(new, old)| new != old);
-        assert!(again == generic, "changed: {difference:#?}");
+    for options in [PrintOptions::default(), GENERIC] {
+        let again = Module::parse(&source(&module.print(options)), module.registry());
+        let again = again.unwrap_or_else(|error| panic!("not read back: {error}"));
+        for (old, new) in outlines(module).iter().zip(outlines(&again)) {
+            assert!(*old == new || old.starts_with("affine."), "{} has changed:\n{old}\n{new}", old.split(' ').next().unwrap());
+        }
+        for (old, new) in module.walk(module.root()).zip(again.walk(again.root())) {
+            for (name, value) in old.properties().iter().chain(old.attributes()) {
+                let kept = [new.property(name), new.attribute(name)];
+                let is_default = || ["<none>", "false", "[]", "0 : i64", "0 : i32"].iter().any(|it| value.to_string().ends_with(it));
+                assert!(kept.contains(&Some(value)) || old.name().starts_with("affine.") || is_default(), "{} loses `{name}`:\n{value}\n{kept:?}", old.name());
+            }
+        }
     }
 }
 
@@ -96,9 +129,21 @@ fn the_llvm_dialect() {
 }
 
 /// What the verifier accepts, the folders and lowerings must take or refuse.
-fn lower(mut module: Module) {
-    egret_passes::canonicalize(&mut module);
-    module.verify().unwrap_or_else(|errors| panic!("invalid once canonical: {errors}"));
+fn lower(mut module: Module, choice: usize) {
+    const PASSES: [&str; 8] = [
+        "canonicalize",
+        "inline,cse,licm,symbol-dce",
+        "affine-loop-fusion,affine-scalrep,affine-loop-tile,affine-parallelize",
+        "affine-loop-interchange,affine-loop-unroll-jam,affine-loop-unroll,affine-loop-normalize",
+        "fold-memref-alias-ops,canonicalize",
+        "one-shot-bufferize{bufferize-function-boundaries},convert-linalg-to-affine-loops,canonicalize",
+        "convert-vector-to-scf,canonicalize",
+        "lower-to-llvm,canonicalize",
+    ];
+    let pipeline = Pipeline::parse(PASSES[choice % PASSES.len()], egret_dialects::passes()).unwrap();
+    if let Err(errors) = pipeline.run(&mut module, Settings::default()) {
+        return assert!(!errors.to_string().contains("left the module invalid"), "{errors}");
+    }
     if egret_frontends::lower(&mut module).is_ok() {
         drop(egret_codegen::lower(&Context::create(), module));
     }
@@ -106,8 +151,8 @@ fn lower(mut module: Module) {
 
 #[test]
 fn lowering() {
-    let samples = modules("dialects/tests examples tests/cases tests/ladder");
-    fuzz("lowering", 60, samples, |text| read(text, &REGISTRY).map(lower).is_some());
+    let samples = [modules("dialects/tests/inputs examples tests/cases"), programs()].concat();
+    fuzz("lowering", 60, samples, |text| read(text, &REGISTRY).map(|module| lower(module, text.len())).is_some());
 }
 
 /// Declarative formats are tried on a program that uses the dialect.
@@ -141,7 +186,7 @@ fn dialect_files() {
 
 #[test]
 fn pdl_patterns() {
-    let samples = [modules("examples/dialects/patterns.mlir"), modules("dialects/tests/inputs/pdl.mlir")];
+    let samples = [modules("examples/dialects/patterns.mlir"), quoted("docs/dialects.md", "pdl.pattern")];
     fuzz("pdl", 100, samples.concat(), |text| {
         let (mut registry, mut library) = (egret_dialects::registry().clone(), egret_dialects::definitions());
         placed(egret_dialects::load_dialect(&source(text), &mut registry, &mut library)).is_some()

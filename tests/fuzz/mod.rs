@@ -10,6 +10,7 @@ mod rules;
 mod samples;
 
 use std::collections::BTreeMap;
+use std::os::unix::fs::FileExt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -50,7 +51,7 @@ fn fuzz_prepared(
     let current = Path::new(env!("CARGO_TARGET_TMPDIR")).join("fuzz").join(name);
     std::fs::create_dir_all(current.parent().unwrap()).unwrap();
     let (first, rounds) = (setting("EGRET_FIRST_SEED", 0), count * setting("EGRET_SEEDS", 1) / COPIES);
-    let ((sender, outcomes), path) = (mpsc::channel(), current.clone());
+    let ((sender, outcomes), file) = (mpsc::channel(), std::fs::File::create(&current).unwrap());
     let work = move || {
         for seed in first..first + rounds {
             let random = &mut Rng::with_seed(seed);
@@ -58,7 +59,7 @@ fn fuzz_prepared(
             for _ in 0..COPIES {
                 let donor = random.choice(&samples).unwrap();
                 let case = mutate::mutate(&sample, donor, random);
-                std::fs::write(&path, &case).unwrap();
+                file.write_all_at(case.as_bytes(), 0).and_then(|()| file.set_len(case.len() as u64)).unwrap();
                 let outcome = catch_unwind(AssertUnwindSafe(|| check(&case)));
                 sender.send(outcome.map_err(|panic| (kind_of(&*panic), seed, case))).unwrap();
             }

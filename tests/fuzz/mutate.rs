@@ -76,7 +76,8 @@ fn repeats(piece: &str, random: &mut Rng) -> usize {
 pub fn mutate(text: &str, donor: &str, random: &mut Rng) -> String {
     (0..[1, 1, 1, 2, 3][random.usize(..5)]).fold(text.to_owned(), |text, _| {
         let donor = if random.bool() { donor } else { &text };
-        match random.u8(..10) {
+        match random.u8(..13) {
+            10.. => change_size(tokens(&text), random),
             0 => change_bytes(&text, random),
             1 => change_lines(&text, donor, random),
             2..5 => change_groups(&tokens(&text), &tokens(donor), random),
@@ -130,16 +131,35 @@ fn change_groups(tokens: &[&str], donor: &[&str], random: &mut Rng) -> String {
     [tokens[..span.start].concat(), changed, tokens[span.end..].concat()].concat()
 }
 
+/// A size, a width or a constant becomes extreme wherever it is, so that the types still agree.
+fn change_size(mut tokens: Vec<&str>, random: &mut Rng) -> String {
+    let is_in_name = |tokens: &[&str], at: usize| tokens[at.saturating_sub(2)..at].iter().any(|it| ["%", "^", "#"].contains(it));
+    let numbers: Vec<usize> = (0..tokens.len()).filter(|&at| kind(tokens[at]) == Kind::Number && !is_in_name(&tokens, at)).collect();
+    let Some(&first) = random.choice(&numbers) else { return tokens.concat() };
+    let (old, new, is_alone) = (tokens[first], extreme(random), random.u8(..4) == 0);
+    numbers.into_iter().filter(|&at| at == first || !is_alone).for_each(|at| {
+        if tokens[at] == old {
+            tokens[at] = new;
+        }
+    });
+    tokens.concat()
+}
+
+fn extreme(random: &mut Rng) -> &'static str {
+    random.choice(NUMBERS.split_whitespace().collect::<Vec<_>>()).unwrap()
+}
+
 fn change_tokens<'a>(mut tokens: Vec<&'a str>, donor: &[&'a str], random: &mut Rng) -> String {
     let wanted = [Kind::Number, Kind::Number, Kind::Word, Kind::Word, Kind::Mark][random.usize(..5)];
-    let at = position(&tokens, random, |it| kind(it) == wanted);
+    // A value or a block that is renamed at one place only is the dullest of errors.
+    let is_in_name = |at: usize| tokens[at.saturating_sub(2)..at].iter().rev().take_while(|it| kind(it) != Kind::Space).any(|it| ["%", "^"].contains(it));
+    let tries = [(); 3].map(|()| position(&tokens, random, |it| kind(it) == wanted));
+    let at = tries.into_iter().find(|&at| !is_in_name(at)).unwrap_or(tries[0]);
     let old = tokens[at];
     let new = match random.u8(..10) {
         0 => "",
         1 if wanted != Kind::Number => random.choice(ODDITIES).unwrap(),
-        1..8 if wanted == Kind::Number => {
-            random.choice(NUMBERS.split_whitespace().collect::<Vec<_>>()).unwrap()
-        }
+        1..8 if wanted == Kind::Number => extreme(random),
         _ => donor[position(donor, random, |it| kind(it) == wanted)],
     };
     // A type or a name that changes everywhere still agrees with itself.

@@ -20,7 +20,7 @@ fn collect(path: &Path, ending: &str, texts: &mut Vec<String>) {
         let mut entries: Vec<_> = path.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
         entries.sort();
         entries.iter().for_each(|entry| collect(entry, ending, texts));
-    } else if path.to_str().unwrap().ends_with(ending) {
+    } else if path.to_str().is_some_and(|name| name.ends_with(ending) && !name.contains("invalid")) {
         texts.push(std::fs::read_to_string(path).unwrap());
     }
 }

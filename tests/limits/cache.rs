@@ -9,7 +9,7 @@ fn scratch() -> Scratch {
     let scratch = Scratch::new();
     std::fs::create_dir_all(scratch.path("cache/egret")).unwrap();
     scratch.write("right.rules", "(rule r (sub (add ?x 77) 77) => ?x)");
-    scratch.write("wrong.rules", "(rule r (sub (add ?x 77) 76) => ?x)");
+    scratch.write("wrong.rules", "(rule w (sub (add ?x 77) 76) => ?x)");
     scratch
 }
 

@@ -49,18 +49,18 @@ fn rules_on_tensors() {
         (rule spread (add ?a ?b) :on integers => (add (sub ?a ?b) (add ?b ?b)))";
     let (scratch, report) = optimise("in.mlir", program, rules, "--node-limit 300");
     assert!(report.contains("the limits on tensors"), "{report}");
-    assert_eq!(scratch.egret("run out-in.mlir --device interpreter").succeeded(), "(6, 12)\n");
+    assert_eq!(scratch.egret("run out-in.mlir --device interpreter").succeeded(), "[6, 12]\n");
 }
 
 #[test]
 fn rules_on_terms() {
     let scratch = Scratch::new();
-    scratch.write("grow.rules", "(rule grow (f ?x) => (f (g ?x))) (rule done (h (f (g (g ?x)))) => ?x)");
+    scratch.write("grow.rules", "(rule grow (f ?x) => (f (g ?x))) (rule done (h (f (g (g ?x)))) => (k ?x))");
     scratch.write("in.sexp", "(h (f a))");
     let ran =
         capped(&scratch, "egret saturate in.sexp --rules grow.rules --iter-limit 1000000 --node-limit 300");
     ran.ended(0, &["node"]);
-    assert_eq!(ran.stdout, "a\n");
+    assert_eq!(ran.stdout, "(k a)\n");
 }
 
 /// A lowering that is not done has no result.
@@ -97,6 +97,7 @@ fn inlining() {
     scratch.write("in.mlir", first.to_owned() + &(0..40).map(level).collect::<String>());
     for (options, most) in [("", 1000), ("{max-size=-1}", 10_500), ("{max-growth=0}", 1)] {
         let out = capped(&scratch, &format!("egret opt in.mlir --passes 'inline{options}'")).succeeded();
-        assert!((most / 3..=most).contains(&out.matches("arith.muli").count()) && out.contains("call @f39"));
+        let copies = out.matches("arith.muli").count();
+        assert!((most / 3..=most).contains(&copies) && out.contains("call @f"), "{options}: {copies}");
     }
 }

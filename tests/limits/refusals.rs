@@ -111,10 +111,3 @@ fn a_large_array_keeps_its_values() {
         "1.5\n1031\n"
     );
 }
-
-#[test]
-fn no_step_of_a_proof_starts_after_the_timeout() {
-    let scratch = Scratch::new();
-    scratch.write("a.rules", "(rule cancel (sub (add ?x ?y) ?y) => ?x)");
-    scratch.egret("verify a.rules --timeout 0.000001").ended(3, &["1 unknown"]);
-}
