@@ -5,6 +5,8 @@ mod emit;
 mod handle;
 mod jit;
 mod limits;
+#[doc(hidden)]
+pub mod listing;
 mod model;
 mod patch;
 mod read;

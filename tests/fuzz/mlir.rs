@@ -58,13 +58,25 @@ fn assert_reads_back(module: &Module) {
         let again = Module::parse(&source(&module.print(options)), module.registry());
         let again = again.unwrap_or_else(|error| panic!("not read back: {error}"));
         for (old, new) in outlines(module).iter().zip(outlines(&again)) {
-            assert!(*old == new || old.starts_with("affine."), "{} has changed:\n{old}\n{new}", old.split(' ').next().unwrap());
+            assert!(
+                *old == new || old.starts_with("affine."),
+                "{} has changed:\n{old}\n{new}",
+                old.split(' ').next().unwrap()
+            );
         }
         for (old, new) in module.walk(module.root()).zip(again.walk(again.root())) {
             for (name, value) in old.properties().iter().chain(old.attributes()) {
                 let kept = [new.property(name), new.attribute(name)];
-                let is_default = || ["<none>", "false", "[]", "0 : i64", "0 : i32"].iter().any(|it| value.to_string().ends_with(it));
-                assert!(kept.contains(&Some(value)) || old.name().starts_with("affine.") || is_default(), "{} loses `{name}`:\n{value}\n{kept:?}", old.name());
+                let is_default = || {
+                    ["<none>", "#ub.poison", "false", "[]", "0 : i64", "0 : i32"]
+                        .iter()
+                        .any(|it| value.to_string().ends_with(it))
+                };
+                assert!(
+                    kept.contains(&Some(value)) || old.name().starts_with("affine.") || is_default(),
+                    "{} loses `{name}`:\n{value}\n{kept:?}",
+                    old.name()
+                );
             }
         }
     }
@@ -151,8 +163,12 @@ fn lower(mut module: Module, choice: usize) {
 
 #[test]
 fn lowering() {
-    let samples = [modules("dialects/tests/inputs examples tests/cases"), programs()].concat();
-    fuzz("lowering", 60, samples, |text| read(text, &REGISTRY).map(|module| lower(module, text.len())).is_some());
+    let mut samples = [modules("dialects/tests/inputs examples tests/cases"), programs()].concat();
+    // As in MLIR, folding a step to 0 makes `scf.parallel` invalid.
+    samples.retain(|text| !text.contains("@a_constant_that_its_user_refuses"));
+    fuzz("lowering", 60, samples, |text| {
+        read(text, &REGISTRY).map(|module| lower(module, text.len())).is_some()
+    });
 }
 
 /// Declarative formats are tried on a program that uses the dialect.

@@ -4,6 +4,7 @@
 //! and read back. `EGRET_SEEDS=N` tries N times as many, and `EGRET_FIRST_SEED=N` other ones. Start reading at [`fuzz`].
 
 mod data;
+mod finds;
 mod mlir;
 mod mutate;
 mod rules;
@@ -12,7 +13,7 @@ mod samples;
 use std::collections::BTreeMap;
 use std::os::unix::fs::FileExt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
@@ -25,7 +26,7 @@ const HANG: Duration = Duration::from_secs(60);
 /// What the command has.
 const STACK_SIZE: usize = 256 << 20;
 
-/// Makes the checker of a sample's damaged copies, and returns the text to damage.
+/// A text to damage, and the checker of its damaged copies.
 type Prepared = (String, Box<dyn Fn(&str) -> bool>);
 
 /// How many damaged copies are made of one prepared sample.
@@ -40,7 +41,7 @@ fn fuzz(name: &'static str, count: u64, samples: Vec<String>, check: fn(&str) ->
     fuzz_prepared(name, count, samples, move |sample| (sample.to_owned(), Box::new(check)));
 }
 
-/// A case is in `target/tmp/fuzz/NAME` while it runs, so one that ends the process can be found. The shortest case
+/// A case is in `target/tmp/fuzz/NAME` while it runs, so one that ends the process can be found. The first case
 /// of each fault stays beside it.
 fn fuzz_prepared(
     name: &'static str,
@@ -66,24 +67,21 @@ fn fuzz_prepared(
         }
     };
     let worker = std::thread::Builder::new().name(name.into()).stack_size(STACK_SIZE).spawn(work).unwrap();
-    let (mut tally, mut faults) = ([0; 2], BTreeMap::<String, (u64, String)>::new());
+    let (mut tally, mut faults) = ([0; 2], BTreeMap::new());
     loop {
         match outcomes.recv_timeout(HANG) {
             Ok(Ok(is_accepted)) => tally[usize::from(is_accepted)] += 1,
             Ok(Err((kind, seed, case))) => {
-                if faults.get(&kind).is_none_or(|known| case.len() < known.1.len()) {
-                    faults.insert(kind, (seed, case));
-                }
+                let path = current.with_extension(format!("{seed}.{}", faults.len()));
+                faults.entry(kind).or_insert_with(|| std::fs::write(&path, case).map(|()| path).unwrap());
             }
-            Err(RecvTimeoutError::Timeout) => {
-                panic!("{} hangs\n{}", current.display(), keep(&current, &faults))
-            }
+            Err(RecvTimeoutError::Timeout) => panic!("{} hangs", current.display()),
             Err(RecvTimeoutError::Disconnected) => break,
         }
     }
     worker.join().unwrap();
     println!("{name}: {} refused, {} accepted", tally[0], tally[1]);
-    assert!(faults.is_empty(), "{}", keep(&current, &faults));
+    assert!(faults.is_empty(), "{faults:#?}");
     assert!(tally[0] > 0 && tally[1] > 0, "the damage is too light or too heavy");
 }
 
@@ -97,15 +95,6 @@ fn kind_of(panic: &(dyn std::any::Any + Send)) -> String {
         .filter(|it| !it.is_numeric())
         .take(80)
         .collect()
-}
-
-fn keep(current: &Path, faults: &BTreeMap<String, (u64, String)>) -> String {
-    let line = |(number, (kind, (seed, case))): (usize, (&String, &(u64, String)))| {
-        let path: PathBuf = current.with_extension(format!("{seed}.{number}"));
-        std::fs::write(&path, case).unwrap();
-        format!("{}: {kind}\n", path.display())
-    };
-    faults.iter().enumerate().map(line).collect()
 }
 
 fn source(text: &str) -> Source {

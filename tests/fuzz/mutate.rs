@@ -133,8 +133,12 @@ fn change_groups(tokens: &[&str], donor: &[&str], random: &mut Rng) -> String {
 
 /// A size, a width or a constant becomes extreme wherever it is, so that the types still agree.
 fn change_size(mut tokens: Vec<&str>, random: &mut Rng) -> String {
-    let is_in_name = |tokens: &[&str], at: usize| tokens[at.saturating_sub(2)..at].iter().any(|it| ["%", "^", "#"].contains(it));
-    let numbers: Vec<usize> = (0..tokens.len()).filter(|&at| kind(tokens[at]) == Kind::Number && !is_in_name(&tokens, at)).collect();
+    let is_in_name = |tokens: &[&str], at: usize| {
+        tokens[at.saturating_sub(2)..at].iter().any(|it| ["%", "^", "#"].contains(it))
+    };
+    let numbers: Vec<usize> = (0..tokens.len())
+        .filter(|&at| kind(tokens[at]) == Kind::Number && !is_in_name(&tokens, at))
+        .collect();
     let Some(&first) = random.choice(&numbers) else { return tokens.concat() };
     let (old, new, is_alone) = (tokens[first], extreme(random), random.u8(..4) == 0);
     numbers.into_iter().filter(|&at| at == first || !is_alone).for_each(|at| {
@@ -152,7 +156,13 @@ fn extreme(random: &mut Rng) -> &'static str {
 fn change_tokens<'a>(mut tokens: Vec<&'a str>, donor: &[&'a str], random: &mut Rng) -> String {
     let wanted = [Kind::Number, Kind::Number, Kind::Word, Kind::Word, Kind::Mark][random.usize(..5)];
     // A value or a block that is renamed at one place only is the dullest of errors.
-    let is_in_name = |at: usize| tokens[at.saturating_sub(2)..at].iter().rev().take_while(|it| kind(it) != Kind::Space).any(|it| ["%", "^"].contains(it));
+    let is_in_name = |at: usize| {
+        tokens[at.saturating_sub(2)..at]
+            .iter()
+            .rev()
+            .take_while(|it| kind(it) != Kind::Space)
+            .any(|it| ["%", "^"].contains(it))
+    };
     let tries = [(); 3].map(|()| position(&tokens, random, |it| kind(it) == wanted));
     let at = tries.into_iter().find(|&at| !is_in_name(at)).unwrap_or(tries[0]);
     let old = tokens[at];

@@ -54,6 +54,9 @@ pub(crate) fn hoist_invariants(module: &mut Module, root: OpId) -> usize {
     count
 }
 
+/// Each loop of a nest visits all that is in it, so only so many from the inside are worked on.
+const MAX_NESTING: u8 = 32;
+
 /// Hoists out of the loops that branches form, innermost first.
 pub(super) fn hoist_from_cycles(module: &mut Module) {
     super::branching_regions(module).into_iter().for_each(|region| hoist_in(module, region));
@@ -70,7 +73,8 @@ fn hoist_in(module: &mut Module, region: RegionId) {
             predecessors[module.position(to) as usize].push(from);
         }
     }
-    for &header in tree.preorder().iter().rev() {
+    let mut visits = vec![0; blocks.len()];
+    'loops: for &header in tree.preorder().iter().rev() {
         let mut pending = predecessors[header as usize].clone();
         pending.retain(|&from| tree.dominates(header, from));
         let Some(above) = tree.parent(header).filter(|_| !pending.is_empty()) else { continue };
@@ -85,6 +89,10 @@ fn hoist_in(module: &mut Module, region: RegionId) {
         let mut members = FxHashSet::from_iter([header]);
         while let Some(member) = pending.pop() {
             if members.insert(member) {
+                if visits[member as usize] == MAX_NESTING {
+                    continue 'loops;
+                }
+                visits[member as usize] += 1;
                 pending.extend(&predecessors[member as usize]);
             }
         }
