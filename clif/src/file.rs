@@ -52,12 +52,10 @@ impl File {
         })?;
         let readable = for_built_in_targets(source.text());
         let parsed = guarded(|| parse_test(&readable, ParseOptions::default()))
-            .map_err(|reason| {
-                Diagnostic::new(format!("Cranelift's reader fails on {}: {reason}", source.name()))
-            })?
+            .map_err(|reason| line(1, format!("Cranelift's reader fails on this file: {reason}")))?
             .map_err(|error| line(error.location.line_number, error.message))?;
         if spans.len() != parsed.functions.len() {
-            return Err(Diagnostic::new(format!("cannot tell where the functions of {} end", source.name())));
+            return Err(line(1, "cannot tell where the functions of this file start and end".to_owned()));
         }
         let mut functions = Vec::new();
         for ((function, details), span) in parsed.functions.into_iter().zip(spans) {
@@ -146,6 +144,7 @@ pub(crate) fn spans(text: &str) -> Result<Vec<Range<usize>>, Range<usize>> {
         let length = match first {
             ';' => rest.find('\n'),
             '"' => rest[1..].find('"').map(|it| it + 2),
+            _ if rest.starts_with("function%") => Some("function".len()),
             _ if is_word(first) => rest.find(|it| !is_word(it)),
             _ => Some(first.len_utf8()),
         };
@@ -159,7 +158,8 @@ pub(crate) fn spans(text: &str) -> Result<Vec<Range<usize>>, Range<usize>> {
                 spans.extend(start.take_if(|_| depth == 0).map(|start| start..at + 1));
             }
             _ if token.len() - prefix.len() > MAX_DIGITS
-                && ["v", "block", "ss", "dss", "dt", "gv", "fn", "sig", "region"].contains(&prefix) =>
+                && ["v", "block", "ss", "dss", "dt", "gv", "fn", "sig", "region", "ret", "exn", "tag"]
+                    .contains(&prefix) =>
             {
                 return Err(at..at + token.len());
             }

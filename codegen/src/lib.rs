@@ -5,6 +5,7 @@ mod device;
 mod emit;
 mod handle;
 mod jit;
+mod limits;
 #[doc(hidden)]
 pub mod listing;
 mod model;

@@ -21,6 +21,10 @@ pub fn is_bitcode(bytes: &[u8]) -> bool {
 pub fn read<'ctx>(context: &'ctx Context, name: &str, bytes: &[u8]) -> Result<Module<'ctx>, Diagnostic> {
     leave_verifying_to_us();
     let bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
+    if let Some((span, reason)) = (!is_bitcode(bytes)).then(|| crate::limits::excess_in_text(bytes)).flatten()
+    {
+        return Err(Source::new(name, &String::from_utf8_lossy(bytes)).error(span, reason));
+    }
     let buffer = MemoryBuffer::create_from_memory_range_copy(bytes, name);
     let module = context
         .create_module_from_ir(buffer)

@@ -12,6 +12,9 @@ use crate::{
 /// MLIR's widest integer.
 const MAX_WIDTH: u32 = (1 << 24) - 1;
 
+/// Passes take time in the square of a rank, or worse.
+const MAX_RANK: usize = 256;
+
 fn integer_spelling(word: &str) -> Option<(&str, Signedness)> {
     let (prefix, digits) = word.split_once('i')?;
     let signedness = match prefix {
@@ -109,6 +112,11 @@ impl Parser<'_> {
         } else {
             let mut dimensions = Vec::new();
             while let Some(dimension) = self.dimension()? {
+                if dimensions.len() == MAX_RANK {
+                    return Err(
+                        self.error(self.position, format!("this shape is past the limit of {MAX_RANK} axes"))
+                    );
+                }
                 dimensions.push(dimension);
                 self.times()?;
             }

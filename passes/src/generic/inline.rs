@@ -8,12 +8,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{canonicalize, symbols};
 use crate::{Call, Inlining, Jump, Pass, Placed, Scope, TopLevelOnly};
 
+/// By default a module may grow by its own size and so many ops.
+const FREE_GROWTH: usize = 10_000;
+
 pub(super) fn pass() -> Pass {
     let summary =
         "Inlines calls that are not recursive, canonicalizes, and removes the private functions left unused.";
     Pass::new("inline", Scope::Module, summary, |module, context| {
-        let mut inliner =
-            Inliner { budget: context.number("max-growth").max(0) as usize, ..Inliner::default() };
+        let [growth, size] = ["max-growth", "max-size"].map(|name| usize::try_from(context.number(name)));
+        let budget = growth.unwrap_or_else(|_| FREE_GROWTH + module.walk(module.root()).count());
+        let mut inliner = Inliner { budget, max_size: size.unwrap_or(usize::MAX), ..Inliner::default() };
         symbols::tables(module).into_iter().for_each(|table| inliner.table(module, table));
         if context.text("default-pipeline") == "canonicalize" {
             canonicalize(module);
@@ -21,7 +25,8 @@ pub(super) fn pass() -> Pass {
         symbols::remove_unreferenced(module, |function| inliner.inlined.contains(&function));
         Ok(())
     })
-    .number("max-growth", 1 << 20, "How many ops may be copied in all. Calls beyond that stay.")
+    .number("max-size", 200, "The ops of the largest function that is copied to several calls; -1 is any.")
+    .number("max-growth", -1, "How many ops may be copied in all; -1 is 10,000 more than the module has.")
     .choice("default-pipeline", &["canonicalize", ""], "What to run afterwards.")
 }
 
@@ -36,6 +41,9 @@ struct Callee {
 #[derive(Default)]
 struct Inliner {
     budget: usize,
+    max_size: usize,
+    /// How many calls each function has.
+    calls: FxHashMap<OpId, usize>,
     /// `None` for one that cannot be inlined.
     done: FxHashMap<OpId, Option<Callee>>,
     inlined: FxHashSet<OpId>,
@@ -91,6 +99,7 @@ impl Inliner {
         };
         let calls_of = |function: &Op| (function.id(), module.walk(function.id()).filter_map(call).collect());
         let mut calls: FxHashMap<OpId, Vec<(OpId, OpId)>> = functions.iter().map(calls_of).collect();
+        calls.values().flatten().for_each(|&(_, callee)| *self.calls.entry(callee).or_default() += 1);
         // A function is met twice: to put its callees above it, and then with its calls.
         let mut pending: Vec<(OpId, Option<Vec<_>>)> =
             functions.iter().rev().map(|it| (it.id(), None)).collect();
@@ -121,7 +130,9 @@ impl Inliner {
                 (callee.is_straight || jump.is_some()) && (!callee.needs_top_level || in_entry.contains(&id));
             let pair = [function, target].map(|it| builder.module().op(it));
             let allows = |op: &Op| op.interface::<Inlining>().is_none_or(|it| (it.allows)(pair[0], pair[1]));
-            if !fits || callee.size > self.budget || !agree(call, pair[1]) || !pair.iter().all(allows) {
+            let pays =
+                callee.size <= self.budget && (callee.size <= self.max_size || self.calls[&target] == 1);
+            if !fits || !pays || !agree(call, pair[1]) || !pair.iter().all(allows) {
                 return Ok(Step::Keep);
             }
             self.budget -= callee.size;

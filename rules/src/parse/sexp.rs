@@ -175,7 +175,8 @@ pub fn tokens(text: &str) -> impl Iterator<Item = (Range<usize>, std::result::Re
                     }
                     None => Err("this quote is not closed on its line"),
                 },
-                _ if first.is_whitespace() => continue,
+                // Files that were joined have byte-order marks inside.
+                _ if first.is_whitespace() || first == '\u{feff}' => continue,
                 _ if first.is_control() => Err("an S-expression has no control characters"),
                 _ => {
                     let ends_atom =

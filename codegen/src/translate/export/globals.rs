@@ -3,6 +3,7 @@
 use egret_dialects::llvm_keyword;
 use egret_ir::{Attribute, AttributeKind, Op, Parser, Type};
 
+use super::bulk::Bulk;
 use super::{Exporter, Written, joined, list, marked, numbered, property, short_name, string, symbol};
 use crate::translate::names::{FLAG_BEHAVIOURS, quoted};
 
@@ -122,7 +123,15 @@ impl Exporter<'_> {
         let (written, mut external) = (self.ty(ty)?, "");
         let content = match (self.initial_value(op)?, op.property("value")) {
             (Some(computed), _) => computed,
-            (None, Some(value)) => format!("{written} {}", self.literal(value, ty)?),
+            (None, Some(value)) => match op.symbol_name().and_then(|name| Bulk::of(name, value, ty)) {
+                // LLVM must see the value of a `common` global, to refuse it.
+                Some(bulk) if linkage != "common" => {
+                    self.spend(bulk.count)?;
+                    self.bulk.borrow_mut().push(bulk);
+                    format!("{written} zeroinitializer")
+                }
+                _ => format!("{written} {}", self.literal(value, ty)?),
+            },
             (None, None) if matches!(linkage, "external" | "extern_weak") => {
                 external = if linkage == "external" { "external " } else { "" };
                 written.to_string()
