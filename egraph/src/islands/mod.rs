@@ -93,11 +93,18 @@ impl Trials {
         let (mut standings, mut stop) = (vec![Standing::Open; body.insts.len()], Stop::Saturated);
         let wants_misses = engine.questions.as_ref().is_some_and(|it| !it.0.why_not.is_empty());
         let is_first = stats.growth.is_empty();
+        // An island that is left to the function's own graph is counted there.
+        let mut count = |outcome: &Outcome, stats: &mut Stats| {
+            outcome.count(stats);
+            stats.add_growth(if is_first { &outcome.growth } else { &[] });
+            stop = stop.max(outcome.stop);
+        };
         Chart::new(body, flow, engine).for_each_island(|Island { parts, values }| {
             let outcome = self.outcomes.get(Digest::of((host, parts)), || trial.run(parts, None).into());
             match &outcome.script {
                 None => {
                     mark(&mut standings, parts, values);
+                    count(&outcome, stats);
                     if let Some(journal) = stats.journal.as_mut().filter(|_| wants_misses) {
                         trial.retell(parts, (body, values), journal);
                     }
@@ -105,11 +112,8 @@ impl Trials {
                 Some(script) if script.parts[..] == parts[..] => {
                     scripts.push((outcome.clone(), values.clone()))
                 }
-                Some(_) => return,
+                Some(_) => {}
             }
-            outcome.count(stats);
-            stats.add_growth(if is_first { &outcome.growth } else { &[] });
-            stop = stop.max(outcome.stop);
         });
         if scripts.is_empty() {
             return Settlement { standings, has_changed: false, stop };
@@ -124,6 +128,7 @@ impl Trials {
             }
             script.play(&mut editor, values);
             mark(&mut standings, &script.parts, values);
+            count(outcome, stats);
         }
         let has_changed = editor.finish();
         let is_made = |inst: &Inst| if inst.kind.is_literal() { Standing::Open } else { Standing::Settled };

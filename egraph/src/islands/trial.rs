@@ -26,17 +26,16 @@ pub(super) struct Outcome {
     pub stop: Stop,
     /// See [`Stats::growth`].
     pub growth: Box<[usize]>,
-    /// Those of [`Stats`]: nodes, edges and matches.
-    figures: [usize; 3],
+    /// Those of [`Stats`]: nodes, edges, matches and rounds.
+    figures: [usize; 4],
     applications: Box<[(usize, usize)]>,
 }
 
 impl Outcome {
     /// A trial counts at each use, so the figures do not depend on which function came first.
     pub fn count(&self, stats: &mut Stats) {
-        let [nodes, edges, matches] = self.figures;
-        (stats.nodes, stats.edges, stats.matches) =
-            (stats.nodes + nodes, stats.edges + edges, stats.matches + matches);
+        let sums = [&mut stats.nodes, &mut stats.edges, &mut stats.matches, &mut stats.iterations];
+        sums.into_iter().zip(self.figures).for_each(|(sum, figure)| *sum += figure);
         self.applications
             .iter()
             .for_each(|&(rule, count)| *stats.applications.entry(rule).or_default() += count);
@@ -87,7 +86,7 @@ impl Trial<'_> {
             script: editor.finish().then(|| Script::new(parts, &body).into()),
             stop,
             growth: growth.into(),
-            figures: [graph.size(), graph.edge_count, stats.matches],
+            figures: [graph.size(), graph.edge_count, stats.matches, stats.iterations],
             applications: stats.applications.into_iter().collect(),
         }
     }
