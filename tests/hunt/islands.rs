@@ -76,3 +76,25 @@ fn a_trial_is_explained_in_the_names_of_its_island() {
     scratch.egret("opt in.ll --explain").ended(0, &["and-changes-nothing", "?x = %first", "?x = %second"]);
     scratch.egret("opt in.ll --why-not add-sign-bit").ended(0, &["a guard does not hold"]);
 }
+
+#[test]
+fn a_trial_is_counted_only_where_it_is_used() {
+    // By itself the product becomes the other branch's sum, which is not available to it.
+    let function = "define i8 @f(i8 %x, i1 %c) {
+        %a = mul i8 %x, %x
+        br i1 %c, label %yes, label %no\nyes:
+        %p = mul i8 %a, 2
+        ret i8 %p\nno:
+        %q = add i8 %a, %a
+        %z = add i8 %q, 0
+        ret i8 %z\n}";
+    let scratch = Scratch::new();
+    scratch.write("my.rules", "(rule zero (add ?x 0) => ?x) (rule double (mul ?x 2) => (add ?x ?x))");
+    let fired = |text: &str| {
+        scratch
+            .write("in.ll", text)
+            .egret("rules list --on in.ll --no-default-rules --rules my.rules")
+            .succeeded()
+    };
+    assert_eq!(fired(&padded(function)), fired(function));
+}
