@@ -19,7 +19,6 @@ mod pairs;
 mod passes;
 mod port;
 mod real_programs;
-mod refinement;
 mod targets;
 mod tensors;
 mod terms;

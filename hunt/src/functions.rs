@@ -106,9 +106,6 @@ impl Hunter {
             }
             Verdict::Unknown(_) => "unknown: no exact model",
         });
-        if let (Verdict::Unknown(reason), Ok(_)) = (&verdict, std::env::var("HUNT_DEBUG")) {
-            eprintln!("{} {reason} {evaluation:?}", source.name);
-        }
         tally.note(match &evaluation {
             Evaluation::Everywhere => "agree on every input",
             Evaluation::Somewhere => "agree on some inputs",

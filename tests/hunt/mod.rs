@@ -1,5 +1,6 @@
 //! The short form of the campaign that `scripts/hunt` runs, and the faults that it must find.
 
+mod mlir;
 mod planted;
 
 use std::ops::Range;

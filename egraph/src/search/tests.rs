@@ -1,4 +1,4 @@
-//! Holds the circuits and the samples to the interpreter. `tests/search.rs` checks whole functions.
+//! Holds the circuits and the samples to the interpreter. `tests/hunt` checks whole functions.
 
 use egret_rules::{Concrete, Domain, Primitive, mask};
 use fastrand::Rng;
