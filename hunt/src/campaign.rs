@@ -76,6 +76,15 @@ fn pending(seeds: Range<u64>, size: u64, mut done: Vec<Range<u64>>) -> impl Iter
     })
 }
 
+/// Every other function gets a block that never runs, so that the optimiser takes it for a large one.
+fn case(family: Family, seed: u64) -> String {
+    let text = family.function(seed);
+    match text.strip_suffix("}\n").filter(|_| seed.is_multiple_of(2)) {
+        Some(open) => format!("{open}aside:\n{}  unreachable\n}}\n", "  call void (...) @use()\n".repeat(24)),
+        None => text,
+    }
+}
+
 fn examine(hunter: &Hunter, args: &Args, is_of_programs: bool, seeds: Range<u64>) -> Result<Batch> {
     let (number, mut hunter) =
         (seeds.start / if is_of_programs { PROGRAMS } else { FUNCTIONS }, hunter.clone());
@@ -87,7 +96,7 @@ fn examine(hunter: &Hunter, args: &Args, is_of_programs: bool, seeds: Range<u64>
         ("Csmith".to_owned(), hunter.programs(seeds.clone())?)
     } else {
         let family = FAMILIES[number as usize % FAMILIES.len()];
-        let cases: Vec<String> = seeds.clone().map(|seed| family.function(seed)).collect();
+        let cases: Vec<String> = seeds.clone().map(|seed| case(family, seed)).collect();
         (format!("{family:?}"), hunter.functions(&prelude(number % 3 == 2), &cases)?)
     };
     tally.finds.iter().try_for_each(|find| finds::keep(&hunter, find, &args.folder, args.reduce))?;
