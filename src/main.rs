@@ -1,7 +1,9 @@
 //! The `egret` command.
 
+mod out_of_memory;
+
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: out_of_memory::Allocator = out_of_memory::Allocator;
 
 fn main() -> std::process::ExitCode {
     egret::main()

@@ -44,6 +44,7 @@ pub fn emit(module: &Module, format: Format, triple: Option<&str>) -> Result<Vec
             Format::Assembly | Format::Ptx => FileType::Assembly,
             Format::Object => FileType::Object,
         };
+        crate::limits::check_for_machine(&module)?;
         let buffer = machine.write_to_memory_buffer(&module, file_type);
         let refused = |error| Diagnostic::new(format!("LLVM cannot write this for `{triple}`: {error}"));
         buffer.map(|buffer| buffer.as_slice().to_vec()).map_err(|error| refused(error.to_string()))

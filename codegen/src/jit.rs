@@ -75,6 +75,7 @@ pub fn run_lowered(
     let (address, layout) = backend::with_copy(module, move |context, module| {
         let layout = harness::add(context, &module, &entry, &arguments, &buffers)?;
         backend::check(&module)?;
+        crate::limits::check_for_machine(&module)?;
         Ok((compile(context, module)?, layout))
     })?;
     let mut slots = vec![0; layout.slots()];

@@ -1,7 +1,8 @@
 //! Reads inputs, and writes outputs whole or not at all.
 
 use std::fs::{self, Permissions};
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
+use std::os::fd::AsFd;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
@@ -18,15 +19,13 @@ fn is_standard_stream(path: &Path) -> bool {
 }
 
 pub fn read(path: &Path) -> Outcome<Input> {
-    let mut bytes = Vec::new();
-    let (name, result) = match is_standard_stream(path) {
-        true => ("<stdin>".to_owned(), io::stdin().read_to_end(&mut bytes)),
-        false => (
-            path.display().to_string(),
-            fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)),
-        ),
+    let (name, file) = match is_standard_stream(path) {
+        true => ("<stdin>".to_owned(), io::stdin().as_fd().try_clone_to_owned().map(fs::File::from)),
+        false => (path.display().to_string(), fs::File::open(path)),
     };
-    result.map_err(|error| Failure::bad_input(format!("cannot read {name}: {error}")))?;
+    let bytes = file
+        .and_then(egret_ir::read_input)
+        .map_err(|error| Failure::bad_input(format!("cannot read {name}: {error}")))?;
     if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
         return Err(Failure::bad_input(format!("{name} is UTF-16; save it as UTF-8")));
     }
@@ -49,6 +48,11 @@ pub fn write(path: Option<&Path>, bytes: &[u8]) -> Outcome<()> {
             _ => Ok(()),
         },
     }
+}
+
+pub fn create_folder(folder: &Path) -> Outcome<()> {
+    fs::create_dir_all(folder)
+        .map_err(|error| Failure::bad_input(format!("cannot create {}: {error}", folder.display())))
 }
 
 /// Writes beside the file and renames. A link is followed, and a device or a pipe is written to.

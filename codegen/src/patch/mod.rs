@@ -21,6 +21,7 @@ mod queue;
 mod reader;
 mod roles;
 mod routines;
+mod site;
 mod steps;
 mod strings;
 mod types;
@@ -38,6 +39,7 @@ use crate::handle::Handle;
 use address::WithAddresses;
 use ops::OpTable;
 use reader::Reader;
+pub use site::Site;
 use types::Floats;
 
 /// For each further thread, functions of this many values are read before they are due.
@@ -57,6 +59,9 @@ pub struct Report {
     pub stats: Stats,
     /// Functions left alone because they are marked `optnone`.
     pub skipped: usize,
+    /// For each of [`Stats::remarks`], where it belongs.
+    #[doc(hidden)]
+    pub sites: Vec<Site>,
 }
 
 /// Optimises every function of `module`, which must be valid, on rayon's current pool.
@@ -78,7 +83,7 @@ pub fn optimise(module: &Module, engine: &Engine) -> Report {
     let (mut ahead, most_ahead) = (0, VALUES_AHEAD * (rayon::current_num_threads() - 1));
     let work = |body| engine.optimise(body, &host);
     queue::with_helpers(work, |queue| {
-        for (due, &(position, _)) in functions.iter().enumerate() {
+        for (due, &(position, function)) in functions.iter().enumerate() {
             while (handles[due].is_none() || ahead < most_ahead)
                 && let Some(number) = unread.next()
             {
@@ -93,6 +98,7 @@ pub fn optimise(module: &Module, engine: &Engine) -> Report {
                 (queue.finish(due), handles[due].take().unwrap_or_default());
             ahead -= weight;
             report.stats.add(&stats);
+            report.sites.extend(stats.remarks.iter().map(|remark| Site::of(remark, function, &values)));
             if let Some(body) = improved {
                 report.stats.changed.push(position);
                 writer::write(module, &reader.types, &host, &body, values);

@@ -7,6 +7,9 @@ use crate::{Module, builtin};
 /// An alias may expand to this many types and attributes. Each can double the one before it.
 const MAX_ALIAS_ITEMS: usize = 1 << 24;
 
+/// So many bytes of an alias's text count as an item too, since one item may be a long string.
+const BYTES_PER_ITEM: usize = 64;
+
 /// The size of something with its aliases expanded.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Extent {
@@ -81,6 +84,7 @@ impl<'s> Parser<'s> {
                 self.error(start, format!("`{name}` expands past the limit of {MAX_ALIAS_ITEMS} items"))
             );
         }
+        self.extent.items += (self.position - start) / BYTES_PER_ITEM;
         self.aliases.insert(name, (self.module.aliases.len(), self.extent));
         self.module.aliases.push((name.into(), value));
         Ok(())

@@ -159,8 +159,8 @@ impl Library {
 /// Places count from the end of the form before, so that an edit changes few lines.
 fn span_after(end: usize, place: &str) -> Option<Range<usize>> {
     let (gap, length) = place.strip_prefix("@ ")?.split_once(' ')?;
-    let start = end + gap.parse::<usize>().ok()?;
-    Some(start..start + length.parse::<usize>().ok()?)
+    let start = end.checked_add(gap.parse().ok()?)?;
+    Some(start..start.checked_add(length.parse().ok()?)?)
 }
 
 #[cfg(test)]

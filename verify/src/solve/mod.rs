@@ -175,6 +175,7 @@ impl Solver {
     ) -> Option<Vec<String>> {
         terms.cone(&problem.goals).into_iter().find(|&term| weaken::is_nonlinear(terms, term))?;
         let rule_out = |&goal: &Term| {
+            (!self.is_late()).then_some(())?;
             let (reading, steps) = (likely_reading(terms, goal), Z3_STEPS * GROWTH.pow(effort.0));
             let goal = reduce::propagate(terms, goal, &mut Removed::default());
             let script = integers::script(terms, goal, reading)?;
@@ -189,6 +190,9 @@ impl Solver {
     pub fn win_by_diagram(&mut self, terms: &mut Terms, problem: &Problem, effort: Effort) -> Answer {
         let steps = DIAGRAM_STEPS[effort.0 as usize];
         for &goal in &problem.goals {
+            if self.is_late() {
+                return Answer::Unknown;
+            }
             let mut removed = Removed::default();
             let goal = reduce::propagate(terms, goal, &mut removed);
             let weaker = weaken::forget_hard_ops(terms, goal);

@@ -3,6 +3,7 @@
 //! Each line remembers its op, so that what LLVM refuses is reported there. Start reading at [`export`].
 
 mod attributes;
+mod bulk;
 mod calls;
 mod constants;
 mod function;
@@ -37,6 +38,7 @@ struct Exporter<'m> {
     labels: FxHashMap<BlockId, String>,
     /// How many members of aggregate constants have been written.
     members: Cell<u64>,
+    bulk: RefCell<Vec<bulk::Bulk>>,
     /// Present if the promises that have no translation are to be written for the verifier.
     outline: Option<Outline<'m>>,
 }
@@ -75,6 +77,7 @@ where
         numbers: vec![0; module.value_count()],
         labels: FxHashMap::default(),
         members: Cell::new(0),
+        bulk: RefCell::default(),
         outline,
     };
     let root = module.op(module.root());
@@ -85,7 +88,9 @@ where
     let definitions = exporter.types.take().definitions;
     exporter.origins.splice(..0, definitions.lines().map(|_| module.root()));
     exporter.text.insert_str(after_header, &definitions);
-    locate::read(context, module, &exporter.text, &exporter.origins)
+    let exported = locate::read(context, module, &exporter.text, &exporter.origins)?;
+    exporter.bulk.take().iter().for_each(|bulk| bulk.give_to(&exported));
+    Ok(exported)
 }
 
 fn blame(op: Op, message: String) -> Diagnostic {

@@ -163,5 +163,5 @@ pub fn type_cast(builder: &mut Builder, it: &Converting) -> Rewritten {
     let (allocated, aligned) = (source.allocated(builder), source.aligned(builder));
     let view =
         View::contiguous(builder, allocated, aligned, shape(&to).into_iter().map(Mixed::Static).collect());
-    one(view.pack(builder, &it.results[0]))
+    one(view.pack(builder, &to))
 }
