@@ -1,6 +1,7 @@
 //! The short form of the campaign that `scripts/hunt` runs, and the faults that it must find.
 
 mod islands;
+mod mlir;
 mod planted;
 
 use std::ops::Range;
