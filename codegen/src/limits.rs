@@ -17,7 +17,7 @@ use crate::handle::{BlockHandle, Handle};
 const MAX_NESTING: usize = 1024;
 
 /// The reader spells out splats and masks.
-const MAX_LANES: u64 = 1 << 20;
+pub(crate) const MAX_LANES: u64 = 1 << 20;
 
 /// A back end splits a value into its scalars, and a wide integer into words.
 const MAX_PIECES: u64 = 1 << 17;

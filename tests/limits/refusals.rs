@@ -67,6 +67,7 @@ fn deep_nesting() {
 fn huge_types() {
     refuses("opt", "a.ll", "@g = global <100000000 x i8> splat (i8 1)", "1048576 lanes");
     refuses("opt", "a.mlir", &format!("func.func private @f(tensor<{}i8>)", "1x".repeat(DEEP)), "256 axes");
+    refuses("compile", "a.mlir", "llvm.func @f(vector<4294967295xi8>)", "1048576 lanes");
     for ty in ["i8000000", "<1000000 x i8>", "[1000000000 x i32]"] {
         let copy = format!(
             "define void @f(ptr %p, ptr %q) {{ %v = load {ty}, ptr %p store {ty} %v, ptr %q ret void }}"

@@ -7,6 +7,7 @@ use egret_ir::{Dimension, Type};
 use rustc_hash::FxHashMap;
 
 use super::{Exporter, Written, joined};
+use crate::limits::MAX_LANES;
 use crate::translate::names::{FLOATS, quoted};
 
 #[derive(Default)]
@@ -27,6 +28,9 @@ impl Exporter<'_> {
                 FLOATS.iter().find(|pair| pair.0 == ty.to_string()).ok_or_else(unknown)?.1.into()
             }
             Type::Vector(vector) => match vector.shape.as_deref() {
+                Some([Dimension::Fixed(lanes) | Dimension::Scalable(lanes)]) if *lanes > MAX_LANES => {
+                    return Err(format!("has the type `{ty}`, which is past the limit of {MAX_LANES} lanes"));
+                }
                 Some([Dimension::Fixed(lanes)]) => format!("<{lanes} x {}>", self.ty(ty.element())?).into(),
                 Some([Dimension::Scalable(lanes)]) => {
                     format!("<vscale x {lanes} x {}>", self.ty(ty.element())?).into()
