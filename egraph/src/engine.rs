@@ -24,6 +24,9 @@ use crate::stats::{Stats, Stop};
 /// A function that branches is hurried from this many instructions on.
 const LEAST_HURRIED: usize = 24;
 
+/// And any function from this many on, since the full budgets may take milliseconds for each.
+const LEAST_HURRIED_BLOCK: usize = 10_000;
+
 /// Compiled rules and a strategy. Threads share one.
 pub struct Engine<'a> {
     pub(crate) library: &'a Library,
@@ -196,7 +199,8 @@ impl<'a> Engine<'a> {
         let is_plain = self.limits.iterations.or(self.limits.nodes).is_none()
             && self.scheduler.is_none()
             && self.custom_analyses.is_empty();
-        is_plain && !is_watched && body.blocks.len() > 1 && body.size() >= LEAST_HURRIED
+        let least = if body.blocks.len() > 1 { LEAST_HURRIED } else { LEAST_HURRIED_BLOCK };
+        is_plain && !is_watched && body.size() >= least
     }
 
     /// Returns a function that refines `body`, if it finds one that is cheaper, or that a directed

@@ -199,7 +199,7 @@ pub struct SaturationArgs {
     /// Which matches are applied, and when [default: simple]
     #[arg(long, value_name = "NAME", value_parser = super::schedule::scheduler())]
     pub scheduler: Option<super::schedule::NamedScheduler>,
-    /// Rounds of rewriting for each function [default: 4 to 10; 3 if it branches and has 24 instructions or more]
+    /// Rounds of rewriting for each function [default: 4 to 10; 3 if it branches and has 24 instructions, or has 10000]
     #[arg(long, value_name = "N")]
     pub iter_limit: Option<usize>,
     /// E-nodes for each function [default: 1500, and 9 for each that it starts with]
