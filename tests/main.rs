@@ -25,7 +25,6 @@ mod passes;
 mod plugin;
 mod port;
 mod real_programs;
-mod refinement;
 mod spirv;
 mod targets;
 mod tensors;
