@@ -3,7 +3,7 @@
 #[path = "../../ir/tests/common/mod.rs"]
 mod common;
 
-use common::{GENERIC, assert_errors, assert_round_trip, read};
+use common::{assert_errors, assert_round_trip, read};
 use egret_dialects::{arith_flags, registry};
 
 const INPUTS: [&str; 2] = [include_str!("inputs/arith.mlir"), include_str!("inputs/control.mlir")];

@@ -68,7 +68,7 @@ pub enum Command {
 #[derive(Subcommand)]
 pub enum RulesCommand {
     /// List or search the rules, with what is proved of each and how often it fires
-    List(super::list::ListArgs),
+    List(Box<super::list::ListArgs>),
     /// Write rules in another form
     Export(super::export::ExportArgs),
     /// List the rules that Cranelift's optimiser lacks, each with its ISLE and a filetest

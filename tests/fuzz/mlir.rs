@@ -12,7 +12,7 @@ use egret_rules::ProvedRule;
 use super::samples::{files, paragraphs, quoted, without};
 use super::{fuzz, fuzz_prepared, placed, source};
 
-const GENERIC: PrintOptions = PrintOptions { generic: true, locations: false, inline_maps: false };
+const GENERIC: PrintOptions = PrintOptions::GENERIC;
 
 static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
     let mut registry = egret_dialects::registry().clone();

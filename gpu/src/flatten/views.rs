@@ -257,7 +257,8 @@ impl Flattener {
 /// A `memref.view` of a `buffer` that has its type of element already.
 fn view(builder: &mut Builder, id: OpId, buffer: ValueId) -> Layout {
     let op = builder.module().op(id);
-    let (ty, mut numbers) = (op.result_type(0).clone(), op.operands()[1..].to_vec().into_iter().map(Dynamic));
+    let (ty, numbers) = (op.result_type(0).clone(), op.operands()[1..].to_vec());
+    let mut numbers = numbers.into_iter().map(Dynamic);
     let mut next = || numbers.next().expect("the op is valid");
     let offset = builder.quotient(next(), Static(bytes_of(ty.element())));
     Layout { offset, ..Layout::of_type(builder, buffer, &ty, |_, _| next()) }

@@ -141,7 +141,7 @@ impl Tree<'_> {
         builder: &mut Builder,
         limits: &Limits,
         Shape { lanes, width, blocks, splits }: Shape,
-        give: &dyn Fn(&mut Builder, Mixed, Mixed, &[ValueId]),
+        give: &impl Fn(&mut Builder, Mixed, Mixed, &[ValueId]),
     ) {
         let (pieces, stride) = (builder.product(blocks, splits), builder.product(lanes, splits));
         let shared: Vec<_> = self.types.iter().map(|ty| (limits.group(), ty.clone())).collect();
