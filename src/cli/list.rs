@@ -32,9 +32,10 @@ pub struct ListArgs {
 
 pub fn list(args: &ListArgs) -> Outcome<ExitCode> {
     let set = RuleSet::load(&args.saturation.rules, !args.saturation.rules.no_default_rules, &[])?;
+    // This proves the user's rules, so it comes before the proofs are read.
+    let counts = args.on.as_ref().map(|path| firings(args, path)).transpose()?;
     let (mut rules, proofs) = (set.all(), proving::stored_proofs(&args.saturation.rules.proofs));
     rules.retain(|rule| args.words.iter().all(|word| mentions(&set.library, rule, word)));
-    let counts = args.on.as_ref().map(|path| firings(args, path)).transpose()?;
     let count = |rule: &Rule| counts.as_ref().map(|counts| counts.get(&identity(rule)).copied().unwrap_or(0));
     rules.retain(|rule| count(rule) != Some(0));
     rules.sort_by_key(|rule| Reverse(count(rule)));
