@@ -15,7 +15,6 @@ mod extract;
 mod failure;
 mod files;
 mod gpu;
-mod huge_pages;
 mod interpret;
 mod kernels;
 mod list;
@@ -73,11 +72,7 @@ pub fn main() -> ExitCode {
 }
 
 fn start() -> ExitCode {
-    huge_pages::hold_back();
     let cli = Cli::from_environment();
-    if !matches!(cli.command, Command::Opt(_)) {
-        huge_pages::allow();
-    }
     let worker = std::thread::Builder::new().stack_size(threads(&cli).1).spawn(move || run(cli));
     let outcome = match worker {
         Ok(worker) => worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),

@@ -34,7 +34,6 @@ pub fn opt(args: &OptArgs) -> Outcome<ExitCode> {
     let pipeline = &Pipeline::parse(&args.passes.join(","), super::dialects::passes())?;
     args.watching.check(pipeline)?;
     let input = files::read(&args.input)?;
-    super::huge_pages::allow_for(&input.bytes);
     let asked = args.form().or(output.and_then(extension).and_then(form_by_extension));
     if is_clif(&input, extension(&args.input)) {
         return super::clif::opt(args, &input, asked, &pipeline.names());
