@@ -44,7 +44,6 @@ pub(crate) fn sweep_until_stable(
     sweep: impl Fn(&mut Draft),
 ) -> bool {
     let Some(ops) = body.vocabulary.clone() else { return false };
-    let predecessors = body.predecessors();
     let mut sweeps = 0;
     while sweeps < limit {
         let mut slots = vec![Slot::default(); body.insts.len()];
@@ -56,7 +55,7 @@ pub(crate) fn sweep_until_stable(
         }
         let tops = body.blocks.iter().map(|block| top_of(body, block)).collect();
         let (literals, inserted, appended, new_phis, has_changed) = Default::default();
-        let (ops, predecessors) = (&*ops, &predecessors[..]);
+        let (ops, predecessors) = (&*ops, &flow.predecessors[..]);
         let mut draft = Draft {
             body,
             flow,

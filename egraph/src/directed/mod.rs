@@ -111,7 +111,7 @@ impl<'a> Rewriter<'a> {
         }
         if self.rewrites > before {
             remove_dead(body, flow);
-            *flow = Flow::new(body);
+            flow.refresh_memory(body);
         }
         self.rewrites > before
     }

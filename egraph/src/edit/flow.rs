@@ -22,6 +22,8 @@ pub(super) enum Version {
 
 pub(crate) struct Flow {
     pub dominators: Dominators,
+    /// See [`Body::predecessors`].
+    pub predecessors: Vec<SmallVec<[u32; 2]>>,
     pub(super) loops: Loops,
     pub(super) memory_on_entry: Vec<Version>,
 }
@@ -29,15 +31,18 @@ pub(crate) struct Flow {
 impl Flow {
     pub fn new(body: &Body) -> Self {
         let dominators = Dominators::new(body.blocks.len(), body.edges());
-        let predecessors = reachable_predecessors(body, &dominators);
+        let predecessors = body.predecessors();
         let memory_on_entry = memory_versions(body, dominators.preorder(), &predecessors);
-        Self { loops: Loops::new(dominators.preorder(), &predecessors), dominators, memory_on_entry }
+        let loops = match dominators.preorder().len() == body.blocks.len() {
+            true => Loops::new(dominators.preorder(), &predecessors),
+            false => Loops::new(dominators.preorder(), &reachable(predecessors.clone(), &dominators)),
+        };
+        Self { dominators, predecessors, loops, memory_on_entry }
     }
 
     /// Catches up with writes that have come or gone.
     pub fn refresh_memory(&mut self, body: &Body) {
-        let predecessors = reachable_predecessors(body, &self.dominators);
-        self.memory_on_entry = memory_versions(body, self.dominators.preorder(), &predecessors);
+        self.memory_on_entry = memory_versions(body, self.dominators.preorder(), &self.predecessors);
     }
 
     /// Whether nothing writes on any way from the end of the block's immediate dominator to it.
@@ -59,8 +64,7 @@ impl Flow {
     }
 }
 
-fn reachable_predecessors(body: &Body, dominators: &Dominators) -> Vec<SmallVec<[u32; 2]>> {
-    let mut predecessors = body.predecessors();
+fn reachable(mut predecessors: Vec<SmallVec<[u32; 2]>>, dominators: &Dominators) -> Vec<SmallVec<[u32; 2]>> {
     predecessors.iter_mut().for_each(|from| from.retain(|block| dominators.is_reachable(*block)));
     predecessors
 }
@@ -72,7 +76,9 @@ fn last_write(body: &Body, block: u32) -> Option<Version> {
 
 /// Assumes at first that loops write nothing, and corrects that until it is stable.
 fn memory_versions(body: &Body, order: &[u32], predecessors: &[SmallVec<[u32; 2]>]) -> Vec<Version> {
-    let written: Vec<_> = (0..body.blocks.len() as u32).map(|block| last_write(body, block)).collect();
+    // What no path reaches has no version, and so no say.
+    let mut written = vec![None; body.blocks.len()];
+    order.iter().for_each(|&block| written[block as usize] = last_write(body, block));
     let mut on_entry: Vec<Option<Version>> = vec![None; body.blocks.len()];
     for _ in 0..MAX_SWEEPS {
         let mut stable = true;

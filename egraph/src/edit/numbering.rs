@@ -114,7 +114,7 @@ impl<'a> Numbering<'a> {
     }
 
     #[inline]
-    fn key_of(&self, editor: &Editor, value: ValueId, block: u32) -> Key {
+    pub fn key_of(&self, editor: &Editor, value: ValueId, block: u32) -> Key {
         let inst = &editor.body[value];
         let mut operands = Operands::from_slice(&inst.operands);
         operands.iter_mut().for_each(|operand| *operand = editor.body.resolve(*operand));
@@ -127,24 +127,32 @@ impl<'a> Numbering<'a> {
     }
 
     pub fn record(&mut self, editor: &Editor, value: ValueId) {
-        if let Some(place) = editor.place(value).filter(|_| editor.body[value].kind != InstKind::Unique) {
-            self.table.insert(self.key_of(editor, value, place.block), value);
+        if let Some(place) = editor.place(value) {
+            self.record_as(self.key_of(editor, value, place.block), value);
+        }
+    }
+
+    #[inline]
+    pub fn record_as(&mut self, key: Key, value: ValueId) {
+        if key.kind != InstKind::Unique {
+            self.table.insert(key, value);
         }
     }
 
     fn number(&mut self, editor: &mut Editor, value: ValueId) {
-        if !self.merge(editor, value) {
-            self.record(editor, value);
+        let Some(place) = editor.place(value) else { return };
+        let key = self.key_of(editor, value, place.block);
+        if !self.merge(editor, value, &key, place) {
+            self.record_as(key, value);
         }
     }
 
-    /// Replaces `value` if it repeats something, and says whether it did.
-    pub fn merge(&mut self, editor: &mut Editor, value: ValueId) -> bool {
-        let Some(place) = editor.place(value) else { return false };
+    /// Replaces `value`, which has this key and place, if it repeats something. Says whether it did.
+    pub fn merge(&mut self, editor: &mut Editor, value: ValueId, key: &Key, place: Place) -> bool {
         let known = if let Some(only) = only_incoming(editor, value, place) {
             only
         } else {
-            let Some(earlier) = self.find(editor, &self.key_of(editor, value, place.block), place) else {
+            let Some(earlier) = self.find(editor, key, place) else {
                 return false;
             };
             if editor.body[earlier].kind == InstKind::Store {

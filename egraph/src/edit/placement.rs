@@ -110,14 +110,15 @@ impl<'a> Placer<'a> {
         // A literal or an operand beats even a repeated instruction.
         let collapses = class.is_some_and(|class| self.graph.class(class).shortcut.is_some());
         let mut replaced = collapses && self.improve(numbering, editor, value, place);
-        if !replaced && numbering.merge(editor, value) {
+        let key = numbering.key_of(editor, value, place.block);
+        if !replaced && numbering.merge(editor, value, &key, place) {
             self.found_more |= class.is_some() && class != self.class_of(editor.body.resolve(value))
                 || self.standings.get(value.index()).is_some_and(|&it| it != Standing::Open);
             self.journal.iter_mut().for_each(|journal| journal.note(value, "value numbering"));
             replaced = true;
         }
         if !replaced && (collapses || !self.improve(numbering, editor, value, place)) {
-            numbering.record(editor, value);
+            numbering.record_as(key, value);
             if is_op {
                 editor.update_depth(value);
                 self.offer_without_flags(editor, value, place);

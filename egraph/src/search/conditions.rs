@@ -3,7 +3,7 @@
 //! Both are undefined on poison, so such a condition is not poison there. What follows from it is used
 //! only to replace an instruction at that place, and never enters the e-graph.
 
-use egret_rules::{Body, InstKind, Library, ValueId};
+use egret_rules::{InstKind, Library, ValueId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -25,19 +25,15 @@ struct Known {
     block: u32,
 }
 
+#[derive(Default)]
 pub(super) struct Conditions {
-    predecessors: Vec<SmallVec<[u32; 2]>>,
     by_subject: FxHashMap<ValueId, SmallVec<[Known; 2]>>,
 }
 
 impl Conditions {
-    pub fn new(body: &Body) -> Self {
-        Self { predecessors: body.predecessors(), by_subject: FxHashMap::default() }
-    }
-
     /// Learns from the one edge into `block`, if it has but one. Blocks come dominators first.
     pub fn enter(&mut self, program: &Program, library: &Library, flow: &Flow, block: u32) {
-        let &[from] = &self.predecessors[block as usize][..] else { return };
+        let &[from] = &flow.predecessors[block as usize][..] else { return };
         let (body, source) = (&*program.body, &program.body.blocks[from as usize]);
         let branch = source.insts.last().filter(|&&last| body[last].kind == InstKind::Branch);
         if let (Some(condition), &[then, otherwise]) =

@@ -104,7 +104,7 @@ pub(crate) fn simplify(
     strategy: Strategy,
     stats: &mut Stats,
 ) -> bool {
-    let mut conditions = Conditions::new(body);
+    let mut conditions = Conditions::default();
     let (mut program, mut changed) = (Program::new(body), false);
     for &block in flow.dominators.preorder() {
         conditions.enter(&program, strategy.library, flow, block);
