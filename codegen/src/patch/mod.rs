@@ -80,9 +80,10 @@ pub fn optimise(module: &Module, engine: &Engine) -> Report {
     let early = MAX_EARLY.min(unread.len());
     unread[early..].sort_unstable();
     let (mut unread, mut handles) = (unread.into_iter(), vec![None; functions.len()]);
-    let (mut ahead, most_ahead) = (0, VALUES_AHEAD * (rayon::current_num_threads() - 1));
+    let helpers = rayon::current_num_threads().min(functions.len()).saturating_sub(1);
+    let (mut ahead, most_ahead) = (0, VALUES_AHEAD * helpers);
     let work = |body| engine.optimise(body, &host);
-    queue::with_helpers(work, |queue| {
+    queue::with_helpers(helpers, work, |queue| {
         for (due, &(position, function)) in functions.iter().enumerate() {
             while (handles[due].is_none() || ahead < most_ahead)
                 && let Some(number) = unread.next()

@@ -15,15 +15,16 @@ pub(super) struct Queue<'a, Job, Done> {
     early: FxHashMap<usize, Done>,
 }
 
-/// Runs `lead`, while the other threads of rayon's current pool do the `work` that it hands out.
+/// Runs `lead`, while `count` other threads of rayon's current pool do the `work` that it hands out.
 pub(super) fn with_helpers<Job: Send, Done: Send>(
+    count: usize,
     work: impl Fn(Job) -> Done + Sync,
     lead: impl FnOnce(&mut Queue<Job, Done>),
 ) {
     let ((new_jobs, jobs), (new_results, results)) = (channel(), channel());
     let (jobs, work) = (&Mutex::new(jobs), &work);
     rayon::in_place_scope(|scope| {
-        for new_results in std::iter::repeat_n(new_results, rayon::current_num_threads() - 1) {
+        for new_results in std::iter::repeat_n(new_results, count) {
             scope.spawn(move |_| {
                 let next = || jobs.lock().unwrap_or_else(PoisonError::into_inner).recv();
                 while let Ok((number, job)) = next() {
