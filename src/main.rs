@@ -1,9 +1,10 @@
 //! The `egret` command.
 
+mod allocator;
 mod out_of_memory;
 
 #[global_allocator]
-static ALLOCATOR: out_of_memory::Allocator = out_of_memory::Allocator;
+static ALLOCATOR: allocator::Allocator = allocator::Allocator;
 
 fn main() -> std::process::ExitCode {
     egret::main()

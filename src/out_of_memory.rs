@@ -1,9 +1,8 @@
 //! Makes running out of memory a refusal like any other, where Rust, C++ and LLVM would each abort.
 
-use std::alloc::{GlobalAlloc, Layout};
 use std::ffi::{c_char, c_long, c_void};
 
-use mimalloc::{MiMalloc, sys};
+use mimalloc::sys;
 
 const MESSAGE: &str =
     "error: out of memory; allow more (see `ulimit -v`), or lower `--jobs` or `--node-limit`\n";
@@ -35,54 +34,40 @@ extern "C" fn give_up_in_llvm(_: *mut c_void, _: *const c_char, _: bool) {
     give_up();
 }
 
-/// Rust's runtime allocates before `main`, which would be too late.
+/// The libraries allocate as they are loaded, which is before any constructor of ours.
+#[used]
+#[unsafe(link_section = ".preinit_array")]
+static BEFORE_LIBRARIES: extern "C" fn() = spare_addresses;
+
 #[used]
 #[unsafe(link_section = ".init_array")]
-static AT_START: extern "C" fn() = prepare;
+static BEFORE_MAIN: extern "C" fn() = take_over_failures;
 
-/// Takes over the failed allocations of LLVM and of the solvers.
-extern "C" fn prepare() {
+extern "C" fn spare_addresses() {
     let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
-    // SAFETY: these are the functions' signatures in C++, the handlers do not return, and there is one thread.
+    // SAFETY: it only writes to `limit` and to an option, and there is one thread.
     unsafe {
         libc::getrlimit(libc::RLIMIT_AS, &mut limit);
         if limit.rlim_cur != libc::RLIM_INFINITY {
             sys::mi_option_set(sys::mi_option_arena_reserve, ARENA_KIB);
         }
+    }
+}
+
+/// Those of LLVM and of the solvers.
+extern "C" fn take_over_failures() {
+    // SAFETY: these are the functions' signatures in C++, and the handlers do not return.
+    unsafe {
         set_new_handler(give_up);
         install_bad_alloc_error_handler(give_up_in_llvm, std::ptr::null_mut());
     }
 }
 
-pub struct Allocator;
-
+/// What an allocator gave, unless it failed.
 #[inline]
-fn checked(address: *mut u8) -> *mut u8 {
-    if address.is_null() {
+pub fn checked(block: *mut u8) -> *mut u8 {
+    if block.is_null() {
         give_up();
     }
-    address
-}
-
-// SAFETY: each call is passed on as it is.
-unsafe impl GlobalAlloc for Allocator {
-    #[inline]
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        checked(unsafe { MiMalloc.alloc(layout) })
-    }
-
-    #[inline]
-    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        checked(unsafe { MiMalloc.alloc_zeroed(layout) })
-    }
-
-    #[inline]
-    unsafe fn realloc(&self, address: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        checked(unsafe { MiMalloc.realloc(address, layout, size) })
-    }
-
-    #[inline]
-    unsafe fn dealloc(&self, address: *mut u8, layout: Layout) {
-        unsafe { MiMalloc.dealloc(address, layout) }
-    }
+    block
 }
