@@ -22,6 +22,7 @@ struct Kinds {
     coroutine: u32,
     null_is_valid: u32,
     strictfp: u32,
+    no_implicit_float: u32,
     noalias: u32,
     swifterror: u32,
     nonnull: u32,
@@ -48,6 +49,7 @@ static KINDS: LazyLock<Kinds> = LazyLock::new(|| {
         coroutine: kind("presplitcoroutine"),
         null_is_valid: kind("null_pointer_is_valid"),
         strictfp: kind("strictfp"),
+        no_implicit_float: kind("noimplicitfloat"),
         noalias: kind("noalias"),
         swifterror: kind("swifterror"),
         nonnull: kind("nonnull"),
@@ -89,7 +91,8 @@ pub(super) fn has_second_returns(instructions: &[Handle]) -> bool {
     calls.any(|call| call.attribute(KINDS.returns_twice).next().is_some() || call.intrinsic() == KINDS.setjmp)
 }
 
-/// Whether it runs in another environment than the default one, or flushes subnormals.
+/// Whether it runs in another environment than the default one, flushes subnormals, or may get no new op
+/// on floats, as the routines that emulate those must not.
 pub(super) fn has_float_modes(function: Handle) -> bool {
     let flushes = |name: &str| unsafe {
         let index = LLVMAttributeFunctionIndex;
@@ -102,7 +105,9 @@ pub(super) fn has_float_modes(function: Handle) -> bool {
                 || !matches!(std::slice::from_raw_parts(text.cast(), length as usize), b"ieee" | b"ieee,ieee")
         }
     };
-    function_has(function, LLVMAttributeFunctionIndex, KINDS.strictfp)
+    let has = |kind| function_has(function, LLVMAttributeFunctionIndex, kind);
+    has(KINDS.strictfp)
+        || has(KINDS.no_implicit_float)
         || ["denormal-fp-math", "denormal-fp-math-f32"].into_iter().any(flushes)
 }
 

@@ -82,7 +82,9 @@ fn has_float_modes(function: Op) -> bool {
     let own = ["denormal_fp_math", "denormal_fp_math_f32"].into_iter().filter_map(|it| function.property(it));
     let others = passed(function).filter(|entry| entry.0.starts_with("denormal-fp-math"));
     let mut modes = own.chain(others.filter_map(|entry| entry.1.as_array()?.last()));
-    passes(function, "strictfp") || modes.any(|mode| !matches!(mode.as_str(), Some("ieee" | "ieee,ieee")))
+    passes(function, "strictfp")
+        || passes(function, "noimplicitfloat")
+        || modes.any(|mode| !matches!(mode.as_str(), Some("ieee" | "ieee,ieee")))
 }
 
 /// The linker keeps a section, and a comdat, for reasons of its own.
