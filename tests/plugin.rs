@@ -78,3 +78,12 @@ fn wrong_options_are_errors() {
         opt(&scratch, &[&format!("-passes=egret<{options}>")], THERE_AND_BACK).ended(1, &[message]);
     }
 }
+
+#[test]
+fn it_behaves_like_other_passes_in_a_pipeline() {
+    let scratch = Scratch::new();
+    let among_others = ["-passes=function(sroa),egret,function(simplifycfg)", "-print-after=egret"];
+    opt(&scratch, &among_others, THERE_AND_BACK).ended(0, &["IR Dump After egret"]);
+    let repeated = ["-passes=egret", "-egret-options=bogus", "-egret-options=no-search"];
+    opt(&scratch, &repeated, THERE_AND_BACK).ended(1, &["bogus"]);
+}

@@ -1,5 +1,6 @@
 // Registers the pass and emits its remarks, for which LLVM has no C interface. The rest is in lib.rs.
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/Module.h>
@@ -25,7 +26,7 @@ namespace {
 
 constexpr const char *name = "egret";
 
-llvm::cl::opt<std::string>
+llvm::cl::list<std::string>
     commonOptions("egret-options", llvm::cl::value_desc("a;b=c"),
                   llvm::cl::desc("Options of the pass `egret`"));
 
@@ -66,7 +67,7 @@ bool parsePass(llvm::StringRef text, llvm::ModulePassManager &passes,
   text.consume_front(name);
   text.consume_front("<");
   text.consume_back(">");
-  passes.addPass(EgretPass(commonOptions + ";" + text.str()));
+  passes.addPass(EgretPass(llvm::join(commonOptions, ";") + ";" + text.str()));
   return true;
 }
 
@@ -76,10 +77,12 @@ void endPipeline(llvm::ModulePassManager &passes, llvm::OptimizationLevel level,
     return;
   const std::string target =
       level.isOptimizingForSize() ? "target=size;" : "target=machine;";
-  passes.addPass(EgretPass(target + commonOptions));
+  passes.addPass(EgretPass(target + llvm::join(commonOptions, ";")));
 }
 
 void registerCallbacks(llvm::PassBuilder &builder) {
+  if (auto *callbacks = builder.getPassInstrumentationCallbacks())
+    callbacks->addClassToPassName(name, name);
   builder.registerPipelineParsingCallback(parsePass);
   builder.registerOptimizerLastEPCallback(endPipeline);
 }
