@@ -1,4 +1,4 @@
-//! Egret optimises LLVM and MLIR programs by equality saturation, with rules that Z3 has proved.
+//! Egret optimises LLVM and MLIR programs by equality saturation, with rules that are proved sound.
 //!
 //! What this crate's documentation shows keeps working in later releases. The crates `egret-*` behind it, but for
 //! `egret-extract`, promise nothing. [`Extensions`] gives the whole command line with parts of your own in it.
@@ -62,7 +62,7 @@ pub mod extract {
 pub mod verify {
     pub use egret_rules::model::{Function, Unsupported};
     pub use egret_verify::{
-        Counterexample, Finding, Line, Loops, Options, Refinement, Verdict, prove, validate,
+        Counterexample, Finding, Line, Loops, Options, Refinement, Verdict, prove, prove_into, validate,
     };
 }
 

@@ -18,6 +18,9 @@ fn every_rule_has_a_proof_and_no_proof_is_stale() {
         );
     }
     assert!(current.to_string() == proofs.to_string(), "some proofs are stale; {ADVICE}");
+    // This compares the checksums too, which a run does not.
+    let stored = std::fs::read_to_string(crate::common::project_file("dialects/library/proofs.txt")).unwrap();
+    assert!(stored == current.to_string(), "the proofs were edited; {ADVICE}");
     let meanings: BTreeSet<_> = library.rules().iter().map(|rule| rule.fingerprint()).collect();
     assert_eq!(meanings.len(), library.rules().len(), "two rules say the same");
 }

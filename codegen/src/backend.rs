@@ -56,7 +56,7 @@ extern "C" fn on_fatal_error(reason: *const c_char) {
     let reason = unsafe { CStr::from_ptr(reason) }.to_string_lossy();
     let Some(notify) = ON_FATAL.take() else {
         // Not one of our threads: LLVM exits, and leaves the message to us.
-        return eprintln!("LLVM ERROR: {reason}");
+        return egret_ir::tell_line!("LLVM ERROR: {reason}");
     };
     notify(
         first_error()

@@ -48,12 +48,20 @@ pub fn load_library(path: &std::path::Path) -> Result<(), Diagnostic> {
 /// Calls the function `entry` of `module` and returns its results; a struct counts as several.
 ///
 /// Each argument is parsed by the type of its parameter. A `main(i32, ptr)` gets them as its `argv`.
-/// External symbols resolve to those of this process, which include libc's and libm's. Add others, such
-/// as Rust's standard library, with [`load_library`]. The helpers of MLIR's runner are built in.
+/// External symbols resolve to those of this process, which include libc's and libm's. The helpers
+/// of MLIR's runner are built in.
 ///
 /// The program runs unconfined on the calling thread: if it crashes or exits, so does the process. Its
 /// code stays mapped afterwards, because threads and handlers that it installed may outlive the call.
-pub fn run(module: &Module, entry: &str, arguments: &[impl AsRef<str>]) -> Result<Vec<Returned>, Diagnostic> {
+///
+/// # Safety
+///
+/// The call must have no undefined behaviour, and must leave the memory of this process as Rust needs it.
+pub unsafe fn run(
+    module: &Module,
+    entry: &str,
+    arguments: &[impl AsRef<str>],
+) -> Result<Vec<Returned>, Diagnostic> {
     run_lowered(module, entry, arguments, &[])
 }
 

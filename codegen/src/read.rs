@@ -35,7 +35,10 @@ pub fn read<'ctx>(context: &'ctx Context, name: &str, bytes: &[u8]) -> Result<Mo
     if !module.strip_debug_info() || module.verify().is_err() {
         return Err(locate_invalid(name, bytes, report.trim_end()));
     }
-    eprintln!("warning: {name}: dropping invalid debug info: {}", report.lines().next().unwrap_or_default());
+    egret_ir::tell_line!(
+        "warning: {name}: dropping invalid debug info: {}",
+        report.lines().next().unwrap_or_default()
+    );
     Ok(module)
 }
 

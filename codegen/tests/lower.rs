@@ -8,7 +8,8 @@ use inkwell::context::Context;
 fn run(text: &str, arguments: &[&str]) -> String {
     let context = Context::create();
     let module = lower(&context, text).unwrap_or_else(|error| panic!("{error}"));
-    let results = egret_codegen::run(&module, "f", arguments).unwrap_or_else(|error| panic!("{error}"));
+    let results =
+        unsafe { egret_codegen::run(&module, "f", arguments) }.unwrap_or_else(|error| panic!("{error}"));
     results.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ")
 }
 

@@ -3,7 +3,7 @@
 mod common;
 
 use common::{lower, tool};
-use egret_codegen::{Format, Returned, emit, run};
+use egret_codegen::{Format, Returned, emit};
 use inkwell::context::Context;
 use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Module;
@@ -23,6 +23,14 @@ fn clang<'c>(context: &'c Context, language: &str, source: &str) -> Module<'c> {
         context,
         &tool(&["clang-22", "-x", language, "-g", "-S", "-emit-llvm", "-o-", "-"], source.as_bytes()),
     )
+}
+
+fn run(
+    module: &egret_codegen::Module,
+    entry: &str,
+    arguments: &[&str],
+) -> Result<Vec<Returned>, egret_ir::Diagnostic> {
+    unsafe { egret_codegen::run(module, entry, arguments) }
 }
 
 #[test]

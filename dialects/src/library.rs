@@ -100,6 +100,5 @@ pub fn target(name: &str) -> Option<Source> {
 
 /// What has been proved of the built-in rules. A rule that has changed since has no proof here.
 pub fn proofs() -> ProofTable {
-    ProofTable::parse(&Source::new("dialects/library/proofs.txt", include_str!("../library/proofs.txt")))
-        .unwrap_or_default()
+    ProofTable::built_in(include_str!("../library/proofs.txt"))
 }

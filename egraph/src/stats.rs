@@ -47,6 +47,7 @@ pub struct Stats {
     /// E-nodes made.
     pub nodes: usize,
     /// Refinement edges made.
+    #[doc(hidden)]
     pub edges: usize,
     /// Matches whose guards were checked.
     pub matches: usize,
@@ -71,8 +72,10 @@ pub struct Stats {
     /// Time in saturation, summed over threads.
     pub saturation_time: Duration,
     /// Time in the search for smaller terms, summed over threads.
+    #[doc(hidden)]
     pub search_time: Duration,
     /// Time in all the rest, summed over threads.
+    #[doc(hidden)]
     pub placement_time: Duration,
     /// Time on the clock for a whole module, without parsing, verifying and printing it. Zero for one function.
     #[doc(hidden)]

@@ -59,7 +59,7 @@ fn read(path: &Path) -> Result<Vec<Record>> {
     }
     let journal::Contents { records, damaged } = journal::parse(&bytes, &path)?;
     if damaged > 0 {
-        eprintln!("warning: passed over {damaged} damaged line(s) of {}", path.display());
+        egret_ir::tell_line!("warning: passed over {damaged} damaged line(s) of {}", path.display());
     }
     if records.is_empty() { Err(error(format!("{} has no results", path.display()))) } else { Ok(records) }
 }

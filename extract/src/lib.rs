@@ -39,10 +39,14 @@ mod tests;
 
 pub use budget::Budget;
 pub use check::Extraction;
+/// The version of egg whose graphs [`EggProblem`] takes.
+pub use egg;
 pub use error::Error;
 pub use from_egg::EggProblem;
 pub use json::{ReadError, Serialized};
 pub use problem::Problem;
 #[cfg(feature = "cbc")]
 pub use strategies::Ilp;
-pub use strategies::{Answer, Auto, Exact, Extractor, Greedy, STRATEGIES, Strategy, Tree};
+pub use strategies::{Answer, Auto, Exact, Extractor, Greedy, Tree};
+#[doc(hidden)]
+pub use strategies::{STRATEGIES, Strategy};

@@ -43,7 +43,9 @@ pub fn lower(
 
 /// The steps of [`lower`] as passes. They print their remarks to standard error.
 pub fn passes() -> Vec<Pass> {
-    let tell = |remarks: Vec<Diagnostic>| remarks.iter().for_each(|it| eprintln!("{}", describe_remark(it)));
+    let tell = |remarks: Vec<Diagnostic>| {
+        remarks.iter().for_each(|it| egret_ir::tell_line!("{}", describe_remark(it)))
+    };
     let map = move |module: &mut Module, context: &Context| {
         let mut limits = match context.text("device") {
             "nvptx" => Limits::NVPTX,

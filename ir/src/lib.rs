@@ -28,6 +28,7 @@ mod float;
 mod format;
 mod input;
 mod location;
+mod messages;
 mod module;
 mod op;
 mod origin;

@@ -240,6 +240,7 @@ impl Module {
     }
 
     /// The ops directly inside the root that define symbols, by name.
+    #[doc(hidden)]
     pub fn symbols(&self) -> FxHashMap<String, OpId> {
         let named = |&op: &OpId| Some((self.op(op).symbol_name()?.to_owned(), op));
         self.ops(self.body()).iter().filter_map(named).collect()

@@ -48,6 +48,7 @@ pub enum InstKind {
     /// A defined op.
     Op(OpId),
     /// It moves lanes or fields about, and has no effect.
+    #[doc(hidden)]
     Lanes(LaneOp),
     /// No effect, and the result depends only on the operands and on this key.
     Pure(u32),
@@ -217,6 +218,7 @@ pub struct Block {
     /// Phis first. The last one ends the block, and stays last.
     pub insts: Vec<ValueId>,
     /// Where control may go next.
+    #[doc(hidden)]
     pub successors: SmallVec<[u32; 2]>,
     /// Whether no instruction may be moved into it.
     #[doc(hidden)]
@@ -224,6 +226,13 @@ pub struct Block {
     /// If it ends in a [`Role::Switch`], the value that leads to each successor but the first.
     #[doc(hidden)]
     pub cases: Vec<u128>,
+}
+
+impl Block {
+    /// The blocks to which control may go next.
+    pub fn successors(&self) -> &[u32] {
+        &self.successors
+    }
 }
 
 /// What the source calls a function and its values.
@@ -259,7 +268,7 @@ pub struct Body {
     /// Whether a call may return again, as `setjmp` does, along a way that is no edge.
     #[doc(hidden)]
     pub has_second_returns: bool,
-    /// Whether floats may round, trap or flush otherwise than their definitions say.
+    /// Whether floats may round, trap or flush otherwise than their definitions say, or no op on them may be added.
     #[doc(hidden)]
     pub has_float_modes: bool,
     /// The memory that it knows of.
@@ -345,6 +354,7 @@ impl Body {
     }
 
     /// Each block's predecessors, ascending and without repeats.
+    #[doc(hidden)]
     pub fn predecessors(&self) -> Vec<SmallVec<[u32; 2]>> {
         let mut predecessors = vec![SmallVec::new(); self.blocks.len()];
         for (from, to) in self.edges() {

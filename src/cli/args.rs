@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-/// Optimises LLVM and MLIR programs by equality saturation, with rules that Z3 has proved.
+/// Optimises LLVM and MLIR programs by equality saturation, with rules that are proved sound.
 #[derive(Parser)]
 #[command(name = "egret", version, after_help = EXIT_STATUS)]
 pub struct Cli {

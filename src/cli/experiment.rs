@@ -77,7 +77,7 @@ pub fn experiment(command: ExperimentCommand, jobs: Option<u16>) -> Outcome<Exit
         ExperimentCommand::Run { experiment, backend, quick: is_quick, retry_failed: retries_failures } => {
             let (plan, jobs) = (experiment.plan()?, jobs.map(usize::from));
             let options = RunOptions { backend, jobs, is_quick, retries_failures, build: build() };
-            eprintln!("{}", egret_experiments::run(&plan, &options)?);
+            egret_ir::tell_line!("{}", egret_experiments::run(&plan, &options)?);
             report(&plan)?;
         }
         ExperimentCommand::Report(experiment) => report(&experiment.plan()?)?,
@@ -91,7 +91,7 @@ pub fn experiment(command: ExperimentCommand, jobs: Option<u16>) -> Outcome<Exit
             let source = source.unwrap_or(SOURCE.into());
             let bundle = egret_experiments::bundle(&plan, &build(), &source, name.unwrap_or("bundle"))?;
             files::write(Some(&output), &bundle)?;
-            eprintln!("wrote {}", output.display());
+            egret_ir::tell_line!("wrote {}", output.display());
         }
         ExperimentCommand::Work { file } => egret_experiments::work(file.as_deref())?,
     }

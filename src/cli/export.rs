@@ -60,7 +60,10 @@ pub fn export(args: &ExportArgs) -> Outcome<ExitCode> {
         return Err(Failure::bad_input("there is no rule to export"));
     }
     let judged = proving::judge(&set.library, &set.all(), &args.rules.proofs)?;
-    judged.iter().filter_map(|judged| judged.complaint()).for_each(|complaint| eprintln!("{complaint}"));
+    judged
+        .iter()
+        .filter_map(|judged| judged.complaint())
+        .for_each(|complaint| egret_ir::tell_line!("{complaint}"));
     if Tally::of(judged.iter().map(|judged| &judged.verdict)).status() == REFUTED {
         return Ok(REFUTED.into());
     }
@@ -74,11 +77,13 @@ pub fn export(args: &ExportArgs) -> Outcome<ExitCode> {
             egret_dialects::export_pdl(super::dialects::registry()?, &set.library, &rules, &args.types)?
         }
     };
-    omissions.iter().for_each(|(rule, reason)| eprintln!("note: left out `{}`: {reason}", rule.name()));
+    omissions
+        .iter()
+        .for_each(|(rule, reason)| egret_ir::tell_line!("note: left out `{}`: {reason}", rule.name()));
     let written = rules.len() - omissions.len();
     if written > 0 {
         files::write(args.output.as_deref(), text.as_bytes())?;
     }
-    eprintln!("{written} of {} rules exported", judged.len());
+    egret_ir::tell_line!("{written} of {} rules exported", judged.len());
     Ok(if written == judged.len() { ExitCode::SUCCESS } else { UNKNOWN.into() })
 }

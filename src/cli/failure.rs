@@ -22,7 +22,7 @@ impl Failure {
     }
 
     pub fn report(self) -> ExitCode {
-        eprintln!("{}", self.message);
+        egret_ir::tell_line!("{}", self.message);
         self.status.into()
     }
 }

@@ -41,7 +41,7 @@ impl GpuTarget {
 }
 
 fn tell(remarks: &[Diagnostic]) {
-    remarks.iter().for_each(|remark| eprintln!("{}", egret_gpu::describe_remark(remark)));
+    remarks.iter().for_each(|remark| egret_ir::tell_line!("{}", egret_gpu::describe_remark(remark)));
 }
 
 fn has_kernels(module: &Module) -> bool {

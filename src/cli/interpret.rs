@@ -37,7 +37,7 @@ pub fn run(
     output.flush().map_err(|error| Failure::bad_input(format!("cannot write: {error}")))?;
     let outcome = outcome?;
     for leak in &outcome.leaks {
-        eprintln!("{}", leak.to_string().replacen("error", "warning", 1));
+        egret_ir::tell_line!("{}", leak.to_string().replacen("error", "warning", 1));
     }
     Ok(outcome.results)
 }

@@ -65,7 +65,10 @@ pub fn list(args: &ListArgs) -> Outcome<ExitCode> {
         rules.iter().map(line).chain(on_tensors.iter().map(tensor_line)).collect::<String>().as_bytes(),
     )?;
     if rules.is_empty() && on_tensors.is_empty() {
-        eprintln!("no rule {}", if counts.is_some() { "of these fired" } else { "has all of these words" });
+        egret_ir::tell_line!(
+            "no rule {}",
+            if counts.is_some() { "of these fired" } else { "has all of these words" }
+        );
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -114,7 +114,9 @@ impl<'a> Optimiser<'a> {
             random.shuffle(users);
         }
         if args.refinements == RefinementsName::UnsoundUnions {
-            eprintln!("warning: `--refinements unsound-unions` is unsound: the output may be miscompiled");
+            egret_ir::tell_line!(
+                "warning: `--refinements unsound-unions` is unsound: the output may be miscompiled"
+            );
         }
         let questions = remarks::questions(set, &rules, args)?;
         let costs = own_cost_model(&args.target).unwrap_or(target);
@@ -136,11 +138,13 @@ impl<'a> Optimiser<'a> {
     pub fn report(&self, totals: &Stats, skipped: usize) -> Outcome<()> {
         self.args.extraction.write_dumps(&totals.dumps)?;
         if skipped > 0 {
-            eprintln!("note: left {skipped} `optnone` function(s) alone; clang marks all so at -O0");
+            egret_ir::tell_line!(
+                "note: left {skipped} `optnone` function(s) alone; clang marks all so at -O0"
+            );
         }
-        eprint!("{}", remarks::describe(&totals.remarks, &self.questions, &self.rules));
+        egret_ir::tell!("{}", remarks::describe(&totals.remarks, &self.questions, &self.rules));
         if self.args.stats {
-            eprint!("{}", stats::describe(totals, &self.rules, self.first_users));
+            egret_ir::tell!("{}", stats::describe(totals, &self.rules, self.first_users));
         }
         if let Some(path) = &self.args.stats_json {
             files::write(Some(path), format!("{}\n", stats::as_json(totals, &self.rules)).as_bytes())?;
@@ -205,7 +209,7 @@ fn built_in_rules<'a>(set: &'a RuleSet, proofs: &ProofTable) -> Vec<ProvedRule<'
     let wanted = set.built_in();
     let proved: Vec<ProvedRule> = wanted.iter().filter_map(|rule| proofs.get(rule)).collect();
     if proved.len() < wanted.len() {
-        eprintln!(
+        egret_ir::tell_line!(
             "warning: {} built-in rules changed since they were proved, and do not fire",
             wanted.len() - proved.len()
         );
@@ -226,7 +230,7 @@ fn users_rules<'a>(set: &'a RuleSet, args: &SaturationArgs) -> Outcome<Vec<Prove
     }
     let proofs = proving::proofs_of(&judged);
     let trusted = |rule: &'a egret_rules::Rule| {
-        eprintln!("warning: trusting the rule `{}`, which is not proved", rule.name());
+        egret_ir::tell_line!("warning: trusting the rule `{}`, which is not proved", rule.name());
         ProvedRule::trusted(rule)
     };
     Ok(judged.iter().map(|judged| proofs.get(judged.rule).unwrap_or_else(|| trusted(judged.rule))).collect())

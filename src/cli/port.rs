@@ -96,19 +96,19 @@ pub fn port(args: &PortArgs) -> Outcome<ExitCode> {
     if let Some(cache) = ProofCache::of_user().filter(|_| args.proofs.uses_stored_proofs()) {
         let mut fresh = new.iter().filter(|proved| stored.get(proved.rule()).is_none());
         if let Err(error) = fresh.try_for_each(|proved| cache.add(proved.rule(), proved.proof())) {
-            eprintln!("warning: cannot write the proof cache: {error}");
+            egret_ir::tell_line!("warning: cannot write the proof cache: {error}");
         }
     }
     let tally = Tally::of(reports.iter().map(|report| &report.verdict));
     if args.to.is_some() && tally.status() != REFUTED && !new.is_empty() {
-        reports.iter().for_each(|report| eprintln!("{}", report.as_text()));
+        reports.iter().for_each(|report| egret_ir::tell_line!("{}", report.as_text()));
         return retarget(&[Source::new("<ported>", &text)]);
     }
     match args.json {
         true => {
             files::write(None, reports.iter().map(|it| it.as_json() + "\n").collect::<String>().as_bytes())?
         }
-        false => reports.iter().for_each(|report| eprintln!("{}", report.as_text())),
+        false => reports.iter().for_each(|report| egret_ir::tell_line!("{}", report.as_text())),
     }
     let has_place = !args.json || files::destination(args.output.as_deref()).is_some();
     if has_place && tally.status() != REFUTED && !new.is_empty() {
@@ -119,7 +119,7 @@ pub fn port(args: &PortArgs) -> Outcome<ExitCode> {
     } else {
         format!("; {} negative test(s) left alone", negatives.len())
     };
-    eprintln!("{}{spared}", tally.summary(""));
+    egret_ir::tell_line!("{}{spared}", tally.summary(""));
     Ok(tally.status().into())
 }
 

@@ -28,7 +28,7 @@ pub fn context() -> &'static Context {
 pub fn import(module: &egret_codegen::Module) -> Outcome<egret_ir::Module> {
     let imported = egret_codegen::import(module)?;
     if module.get_global_metadata_size("llvm.dbg.cu") > 0 {
-        eprintln!("warning: the debug info is left out in the `llvm` dialect");
+        egret_ir::tell_line!("warning: the debug info is left out in the `llvm` dialect");
     }
     Ok(imported)
 }

@@ -42,7 +42,7 @@ pub fn judge<'a>(library: &Library, rules: &[&'a Rule], args: &ProofArgs) -> Out
         if let (Verdict::Proved(proof), Some(cache)) = (&finding.verdict, &cache)
             && let Err(error) = cache.add(rule, *proof)
         {
-            warning.call_once(|| eprintln!("warning: cannot write the proof cache: {error}"));
+            warning.call_once(|| egret_ir::tell_line!("warning: cannot write the proof cache: {error}"));
         }
         verdicts::export(args, rule.name(), &finding.queries).map(|()| finding.verdict)
     };

@@ -158,8 +158,10 @@ pub fn reduce(args: &ReduceArgs) -> Outcome<ExitCode> {
     judge.progress.finish_and_clear();
     files::write(args.output.as_deref(), &judge.best)?;
     let way = if is_reduced { "ops" } else { "lines" };
-    eprintln!(
-        "reduced {} bytes to {} by {way}, in {} tests",
+    let remark =
+        if judge.best.len() > input.bytes.len() { "; it is longer only as Egret prints it" } else { "" };
+    egret_ir::tell_line!(
+        "reduced {} bytes to {} by {way}, in {} tests{remark}",
         input.bytes.len(),
         judge.best.len(),
         judge.tried.1.len() + 1

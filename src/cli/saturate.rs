@@ -125,13 +125,13 @@ pub fn saturate(args: &SaturateArgs) -> Outcome<ExitCode> {
     }
     files::write(args.output.as_deref(), answer.text.as_bytes())?;
     if args.stats {
-        eprint!(
+        egret_ir::tell!(
             "{}",
             report::stats(&stats, &rules, [proved, saturated - proved, start.elapsed() - saturated])
         );
     }
     if args.equal.is_none() && !args.json {
-        eprint!("{}", report::notes(&stats, &rules));
+        egret_ir::tell!("{}", report::notes(&stats, &rules));
     }
     Ok(answer.status.into())
 }
@@ -182,11 +182,11 @@ fn simplify(saturation: &mut Saturation, input: &Term, args: &SaturateArgs) -> O
     if let Some(steps) = args.explain.then(|| steps(saturation, [input, &best.term])).flatten() {
         match args.json {
             true => object["steps"] = report::steps_as_json(&steps),
-            false => eprint!("{}", report::steps(input, &steps)),
+            false => egret_ir::tell!("{}", report::steps(input, &steps)),
         }
     }
     if args.stats {
-        eprintln!(
+        egret_ir::tell_line!(
             "cost          {} -> {} ({} with sharing)",
             input.cost(),
             best.term.cost(),
@@ -198,7 +198,11 @@ fn simplify(saturation: &mut Saturation, input: &Term, args: &SaturateArgs) -> O
 
 /// Steps that are too long to show do not hold up the answer.
 fn steps<'a>(saturation: &mut Saturation<'a>, terms: [&Term; 2]) -> Option<Vec<Step<'a>>> {
-    saturation.steps(terms).inspect_err(|error| eprintln!("warning: {}", error.message())).ok().flatten()
+    saturation
+        .steps(terms)
+        .inspect_err(|error| egret_ir::tell_line!("warning: {}", error.message()))
+        .ok()
+        .flatten()
 }
 
 fn compare(

@@ -82,7 +82,7 @@ fn admit(judged: &[Judged], trusts: bool) -> Outcome<()> {
         return Err(Failure { status, message: complaints.join("\n\n") });
     }
     for judged in judged.iter().filter(|it| matches!(it.verdict, Verdict::Unknown(_))) {
-        eprintln!("warning: trusting the rule `{}`, which is not proved", judged.rule.name());
+        egret_ir::tell_line!("warning: trusting the rule `{}`, which is not proved", judged.rule.name());
     }
     Ok(())
 }

@@ -69,7 +69,7 @@ pub fn admit<'a>(judged: &[(Judgement<'a>, f64)], trusts: bool) -> Outcome<Vec<A
         return Err(Failure { status, message: complaints.join("\n\n") });
     }
     let trusted = |rule: &'a Rule| {
-        eprintln!("warning: trusting the rule `{}`, which is not proved", rule.name());
+        egret_ir::tell_line!("warning: trusting the rule `{}`, which is not proved", rule.name());
         Admitted::assumed(rule)
     };
     Ok(judged.iter().map(|(it, _)| it.admitted().unwrap_or_else(|| trusted(it.rule()))).collect())
@@ -93,7 +93,7 @@ pub fn verify(sources: &[Source], args: &VerifyArgs) -> Outcome<ExitCode> {
     files::write(None, judged.iter().map(line).collect::<String>().as_bytes())?;
     let tally = tally(&judged);
     let assumed = judged.len() - tally.proved - tally.refuted - tally.unknown;
-    eprintln!("{}", tally.summary(&format!(", {assumed} assumed")));
+    egret_ir::tell_line!("{}", tally.summary(&format!(", {assumed} assumed")));
     Ok(tally.status().into())
 }
 

@@ -39,7 +39,7 @@ pub fn validate(args: &ValidateArgs) -> Outcome<ExitCode> {
     };
     files::write(None, pairs.iter().zip(&found).map(line).collect::<String>().as_bytes())?;
     let tally = Tally::of(found.iter().map(|(verdict, _)| verdict));
-    eprintln!("{}", tally.summary(""));
+    egret_ir::tell_line!("{}", tally.summary(""));
     Ok(tally.status().into())
 }
 
@@ -69,7 +69,7 @@ fn by_name<'a>(sources: &'a [Subject], targets: &'a [Subject]) -> Outcome<Vec<Pa
     }
     let added = targets.len() - pairs.iter().filter(|pair| pair.1.is_some()).count();
     if added > 0 {
-        eprintln!("note: {added} function(s) are only in the second file, and are not looked at");
+        egret_ir::tell_line!("note: {added} function(s) are only in the second file, and are not looked at");
     }
     Ok(pairs)
 }

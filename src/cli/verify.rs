@@ -22,7 +22,7 @@ pub fn verify(args: &VerifyArgs) -> Outcome<ExitCode> {
     if let Some(marked) = sources.iter().find(is_on_terms) {
         // As rules on terms, wrong rules for functions would pass as assumed.
         for other in sources.iter().filter(|it| !Theory::recognises(it)) {
-            eprintln!(
+            egret_ir::tell_line!(
                 "warning: {} is read as rules on terms, since {} is; `(language terms)` in it says so",
                 other.name(),
                 marked.name()
@@ -61,7 +61,7 @@ pub fn verify(args: &VerifyArgs) -> Outcome<ExitCode> {
         judged.iter().filter(|it| it.seconds.is_none()).count(),
     );
     on_tensors.iter().for_each(|it| it.count(&mut tally));
-    eprintln!(
+    egret_ir::tell_line!(
         "{}",
         tally.summary(&if stored == 0 { String::new() } else { format!(" ({stored} from stored proofs)") })
     );

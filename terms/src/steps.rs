@@ -36,6 +36,7 @@ pub enum Reason<'a> {
     /// An operator on literals has this value.
     Folding,
     /// A rule says so.
+    #[non_exhaustive]
     Rule {
         /// The rule.
         rule: Admitted<'a>,

@@ -5,7 +5,7 @@ use egret::egraph::Engine;
 use egret::ir::{Constraint, Module, OpDefinition, OpParts, Property, Registry, Source, Step, Traits, Type};
 use egret::passes::{Conversion, canonicalize, saturate};
 use egret::rules::ProofTable;
-use egret::verify::{Options, Verdict, prove};
+use egret::verify::{Options, Verdict, prove_into};
 
 const PURE: Traits = Traits::PURE.union(Traits::NO_MEMORY_EFFECT);
 
@@ -30,10 +30,8 @@ fn an_op_gets_a_meaning_proved_rules_and_a_page() {
     load_dialect(&Source::new("nn.rules", meaning), &mut registry, &mut library).unwrap();
     let mut proofs = ProofTable::default();
     for rule in library.rules() {
-        let Verdict::Proved(proof) = prove(&library, rule, Options::default()).verdict else {
-            panic!("`{}` is not proved", rule.name())
-        };
-        proofs.insert(rule, proof);
+        let verdict = prove_into(&mut proofs, &library, rule, Options::default()).verdict;
+        assert!(matches!(verdict, Verdict::Proved(_)), "`{}` is not proved", rule.name());
     }
     let rules: Vec<_> = library.rules().iter().filter_map(|rule| proofs.get(rule)).collect();
 

@@ -69,5 +69,5 @@ fn graphviz_draws_the_export() {
     assert!(text(&scratch, "g.dot").contains("style=dashed") && !svg.stdout.contains("chain"));
     let first = scratch.egret(&format!("{EXPLORE} --function <* --emit dot --iteration 0")).succeeded();
     assert!(first.contains("\"lshr\"") && !first.contains("\"and\""));
-    scratch.egret(&format!("{EXPLORE} --function other")).ended(2, &["no function of such a name"]);
+    scratch.egret(&format!("{EXPLORE} --function other")).ended(2, &["none of the functions that"]);
 }

@@ -100,7 +100,9 @@ fn a_driver_needs_only_the_facade() -> Result<(), Box<dyn std::error::Error>> {
     passes::saturate(&mut module, &egraph::Engine::new(&library, &proved))?;
 
     let context = codegen::Context::create();
-    let results = codegen::run(&codegen::lower(&context, module)?, "main", &["255", "254"])?;
+    let lowered = codegen::lower(&context, module)?;
+    // SAFETY: the program only does arithmetic.
+    let results = unsafe { codegen::run(&lowered, "main", &["255", "254"]) }?;
     assert_eq!(results[0].to_string(), "254");
     Ok(())
 }

@@ -19,5 +19,5 @@ pub use cache::ProofCache;
 pub use counterexample::{Counterexample, Line};
 pub use function::{Loops, Refinement, validate};
 pub use inquiry::{Finding, Options, Query, Verdict};
-pub use rule::{covering_rule, prove};
+pub use rule::{covering_rule, prove, prove_into};
 pub use solve::check_solver;

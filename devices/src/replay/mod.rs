@@ -33,7 +33,7 @@ pub fn replay(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     match outcome {
         Ok(is_right) => u8::from(!is_right).into(),
         Err(error) => {
-            eprintln!("error: {error}");
+            egret_ir::tell_line!("error: {error}");
             2.into()
         }
     }

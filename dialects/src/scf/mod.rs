@@ -89,9 +89,7 @@ fn print_body(printer: &mut Printer, op: Op, position: usize) {
             && last.location().written().is_none()
             && last.regions().iter().all(is_empty)
     });
-    printer
-        .text(" ")
-        .region(op.regions()[position], RegionStyle { terminators: !is_implied, ..RegionStyle::BARE });
+    printer.text(" ").region(op.regions()[position], RegionStyle::BARE.with_terminators(!is_implied));
 }
 
 /// Takes `-> types`, if it comes next.

@@ -29,14 +29,17 @@ pub fn bundle(plan: &Plan, build: &Build, source: &Path, name: &str) -> Result<V
     let records: Vec<Record> = plan.records()?.into_iter().flatten().collect();
     let build = records.first().map_or(build, |record| &record.provenance.build);
     if records.len() < plan.cells.len() {
-        eprintln!(
+        egret_ir::tell_line!(
             "warning: {} of {} cells have no result to pack",
             plan.cells.len() - records.len(),
             plan.cells.len()
         );
     }
     if records.iter().any(|record| record.provenance.build != *build) {
-        eprintln!("warning: the results are of several builds; that of {} is pinned", build.commit);
+        egret_ir::tell_line!(
+            "warning: the results are of several builds; that of {} is pinned",
+            build.commit
+        );
     }
     let (mut contents, file) = experiment(plan)?;
     let mut add = |path: &str, bytes: Vec<u8>| contents.insert(path.into(), (bytes, path == "repeat"));
@@ -45,7 +48,7 @@ pub fn bundle(plan: &Plan, build: &Build, source: &Path, name: &str) -> Result<V
     }
     match sources(source, &build.commit) {
         Ok(files) => files.into_iter().for_each(|(path, bytes)| drop(add(path, bytes))),
-        Err(cause) => eprintln!(
+        Err(cause) => egret_ir::tell_line!(
             "warning: Egret's source is not in the bundle; `--source` names its repository: {cause}"
         ),
     }
@@ -80,7 +83,9 @@ fn experiment(plan: &Plan) -> Result<(Contents, PathBuf)> {
     let all: BTreeSet<&String> = read.chain(&spec.inputs).chain([&spec.file_name]).collect();
     let (absolute, relative): (Vec<&String>, Vec<&String>) =
         all.into_iter().partition(|it| it.starts_with('/'));
-    absolute.iter().for_each(|path| eprintln!("warning: {path} is not packed, since its path is absolute"));
+    absolute
+        .iter()
+        .for_each(|path| egret_ir::tell_line!("warning: {path} is not packed, since its path is absolute"));
     let places: Vec<PathBuf> = relative.iter().map(|path| normal(&spec.folder.join(path))).collect();
     let climb =
         |path: &&String| Path::new(path).components().filter(|it| *it == Component::ParentDir).count();
@@ -128,7 +133,9 @@ fn sources(repository: &Path, commit: &str) -> std::result::Result<Vec<(&'static
     let git = |words: &[&str]| output_bytes(Command::new("git").arg("-C").arg(repository).args(words));
     let mut files = vec![("source/egret.tar", git(&["archive", "--format=tar", clean])?)];
     if clean != commit {
-        eprintln!("warning: Egret was built with uncommitted changes; they are packed as they are now");
+        egret_ir::tell_line!(
+            "warning: Egret was built with uncommitted changes; they are packed as they are now"
+        );
         files.push((
             "source/changes.patch",
             git(&["diff", "--no-ext-diff", "--no-color", "--binary", clean])?,

@@ -64,7 +64,7 @@ pub fn report(plan: &Plan) -> Result<PathBuf> {
     }
     report.check(&data);
     report.check_gaps(&data, &metrics);
-    report.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    report.warnings.iter().for_each(|warning| egret_ir::tell_line!("warning: {warning}"));
     report.files.push(("index.html".to_owned(), report.page(&data, &body).into()));
     report.write(plan.results.join("report"))
 }

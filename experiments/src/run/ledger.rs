@@ -97,18 +97,20 @@ impl<'a> Ledger<'a> {
             let copy = self.plan.results.join(format!("damaged-{}.jsonl", short_hash(&bytes)));
             files::write(&copy, bytes)?;
             let (count, results, copy) = (contents.damaged, results.display(), copy.display());
-            eprintln!("warning: dropped {count} damaged line(s) of {results}; {copy} is the file as it was");
+            egret_ir::tell_line!(
+                "warning: dropped {count} damaged line(s) of {results}; {copy} is the file as it was"
+            );
         }
         let revived = kept.len() + outdated.len() - count;
         if revived > 0 {
-            eprintln!("note: took {revived} result(s) back from {}", earlier.display());
+            egret_ir::tell_line!("note: took {revived} result(s) back from {}", earlier.display());
         }
         if !outdated.is_empty() {
             let mut journal = Journal::open(&earlier)?;
             outdated.iter().try_for_each(|record| journal.append(record))?;
             journal.sync()?;
             let (count, earlier) = (outdated.len(), earlier.display());
-            eprintln!(
+            egret_ir::tell_line!(
                 "note: moved {count} result(s) that no longer hold, or are to be tried again, to {earlier}"
             );
         }

@@ -145,7 +145,7 @@ impl Cluster {
         let (count, name) = (open.len(), &self.name);
         let note =
             format!("submitted {count} cell(s); to stop them, end this command and `scancel --name {name}`");
-        ledger.progress.suspend(|| eprintln!("{note}"));
+        ledger.progress.suspend(|| egret_ir::tell_line!("{note}"));
         Ok(())
     }
 
@@ -169,7 +169,9 @@ impl Cluster {
                         .lines()
                         .filter(|it| !USUAL_REASONS.contains(it) && told.insert(it.to_string()))
                     {
-                        ledger.progress.suspend(|| eprintln!("note: Slurm keeps a job waiting: {reason}"));
+                        ledger
+                            .progress
+                            .suspend(|| egret_ir::tell_line!("note: Slurm keeps a job waiting: {reason}"));
                     }
                 }
                 Err(cause) if silences == MAX_SILENCES => {

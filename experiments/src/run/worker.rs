@@ -72,7 +72,7 @@ fn work_on_file(file: &Path, machine: &Machine, events: &Events) -> Result<()> {
         match reply {
             _ if process::is_terminated() => return Err(error("the job was ended")),
             Ok(record) => journal.append(&record).and_then(|()| journal.sync())?,
-            Err(reason) => eprintln!("{reason}"),
+            Err(reason) => egret_ir::tell_line!("{reason}"),
         }
     }
     Ok(())

@@ -75,9 +75,4 @@ impl Strategy {
     pub fn new(name: &'static str, summary: &'static str, extractor: &'static dyn Extractor) -> Self {
         Self { name, summary, extractor }
     }
-
-    /// The row of [`STRATEGIES`] with this name.
-    pub fn named(name: &str) -> Option<Self> {
-        STRATEGIES.iter().copied().find(|strategy| strategy.name == name)
-    }
 }

@@ -29,13 +29,14 @@ pub fn needs(op: Op, classes: &Classes) -> Vec<(ValueId, Need)> {
         ("memref.realloc", _) => all(Need::Release),
         _ => {
             let need = |effect| match effect {
-                Effect::Read(memref) => Some((memref, Need::Read)),
-                Effect::Write(memref) => Some((memref, Need::Write)),
-                Effect::Free(memref) => Some((memref, Need::Release)),
-                Effect::Allocate(_) => None,
+                Effect::Read(memref) => vec![(memref, Need::Read)],
+                Effect::Write(memref) => vec![(memref, Need::Write)],
+                Effect::Free(memref) => vec![(memref, Need::Release)],
+                Effect::Allocate(_) => Vec::new(),
+                _ => all(Need::Release),
             };
             // What is not known may also free the buffer.
-            op.effects().map_or_else(|| all(Need::Release), |it| it.into_iter().filter_map(need).collect())
+            op.effects().map_or_else(|| all(Need::Release), |it| it.into_iter().flat_map(need).collect())
         }
     }
 }

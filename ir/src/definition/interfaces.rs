@@ -9,6 +9,7 @@ use crate::{Builder, Op, OpId, Step, ValueId};
 
 /// What an op does to the memory that a value refers to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Effect {
     /// It reads there.
     Read(ValueId),

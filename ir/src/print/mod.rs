@@ -52,6 +52,7 @@ impl PrintOptions {
 
 /// What to show of a region.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct RegionStyle {
     /// Whether to declare the entry block's arguments, which the op's syntax may have done already.
     pub entry_arguments: bool,
@@ -64,6 +65,11 @@ impl RegionStyle {
     pub const FULL: Self = Self { entry_arguments: true, terminators: true };
     /// Everything but the label of the entry block.
     pub const BARE: Self = Self { entry_arguments: false, terminators: true };
+
+    /// The same, with or without the last op of each block.
+    pub fn with_terminators(self, terminators: bool) -> Self {
+        Self { terminators, ..self }
+    }
 }
 
 /// The writer that an op's custom syntax drives. Its methods chain.
@@ -419,7 +425,7 @@ impl<'m> Printer<'m> {
         };
         let is_implied =
             matches!(module.blocks(region), [block] if module.last_op(*block).is_some_and(is_bare));
-        self.region(region, RegionStyle { terminators: !is_implied, ..style })
+        self.region(region, style.with_terminators(!is_implied))
     }
 
     fn block_header(&mut self, block: BlockId) {

@@ -197,6 +197,7 @@ pub struct Function {
     pub promises: Vec<String>,
 }
 
+#[doc(hidden)]
 impl std::ops::Index<Lane> for Function {
     type Output = Step;
 

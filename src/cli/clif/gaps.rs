@@ -46,7 +46,7 @@ pub fn rule_set(args: &RuleArgs, files: &[PathBuf]) -> Outcome<RuleSet> {
     }
     let carried = retarget::carry(&set.library, &set.all(), &args.proofs)?;
     let lost = carried.iter().filter(|it| !matches!(it.fate, Fate::Proved(..)));
-    lost.for_each(|it| eprintln!("{}", retarget::as_text(it)));
+    lost.for_each(|it| egret_ir::tell_line!("{}", retarget::as_text(it)));
     let mut library = egret_clif::definitions();
     library.load(&Source::new("<carried>", &retarget::text(&carried)))?;
     RuleSet::whole(library)
@@ -71,7 +71,7 @@ pub fn gaps(args: &GapsArgs) -> Outcome<ExitCode> {
         return Err(Failure::bad_input("there is no rule to try"));
     }
     let judged = proving::judge(&set.library, &set.all(), &args.rules.proofs)?;
-    judged.iter().filter_map(|it| it.complaint()).for_each(|complaint| eprintln!("{complaint}"));
+    judged.iter().filter_map(|it| it.complaint()).for_each(|complaint| egret_ir::tell_line!("{complaint}"));
     let proofs = proving::proofs_of(&judged);
     let rules: Vec<ProvedRule> = judged.iter().filter_map(|it| proofs.get(it.rule)).collect();
     let results: Vec<_> = rules.par_iter().map(|&proved| egret_clif::gap(&set.library, proved)).collect();
@@ -84,14 +84,14 @@ pub fn gaps(args: &GapsArgs) -> Outcome<ExitCode> {
                 text += &if args.json { as_json(*proved, gap) } else { as_markdown(*proved, gap) };
             }
             Err(reason) if !args.files.is_empty() || reason.starts_with("Cranelift") => {
-                eprintln!("note: left out `{name}`: {reason}");
+                egret_ir::tell_line!("note: left out `{name}`: {reason}");
             }
             _ => {}
         }
     }
     files::write(args.output.as_deref(), text.as_bytes())?;
     let tried = results.iter().filter(|it| it.is_ok()).count();
-    eprintln!(
+    egret_ir::tell_line!(
         "{} gaps in {} families; {tried} of {} rules could be tried",
         missed.len(),
         families.len(),

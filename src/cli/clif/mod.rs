@@ -32,7 +32,7 @@ fn engine<'a>(optimiser: &Optimiser<'a>, args: &SaturationArgs) -> Engine<'a> {
     for rule in optimiser.users_rules().iter().map(|it| it.rule()) {
         if !egret_clif::is_native(optimiser.library, rule) {
             let advice = "`egret port --to clif` restates it";
-            eprintln!("warning: the rule `{}` is not in Cranelift's ops; {advice}", rule.name());
+            egret_ir::tell_line!("warning: the rule `{}` is not in Cranelift's ops; {advice}", rule.name());
         }
     }
     if is_for_size(args) { optimiser.engine().with_costs(&Instructions) } else { optimiser.engine() }
@@ -82,7 +82,7 @@ fn validate(args: &OptArgs, optimiser: &Optimiser, files: [&File; 2], changed: &
     if tally.status() == REFUTED {
         return Err(Failure { status: REFUTED, message: lines.join("\n") + "; nothing was written" });
     }
-    eprintln!("{}", lines.join("\n"));
+    egret_ir::tell_line!("{}", lines.join("\n"));
     Ok(tally.status())
 }
 
@@ -118,6 +118,6 @@ pub fn run(
     });
     files::write(None, text.collect::<String>().as_bytes())?;
     let held = lines.iter().filter(|line| line.holds).count();
-    eprintln!("{held} of {} lines hold", lines.len());
+    egret_ir::tell_line!("{held} of {} lines hold", lines.len());
     Ok(if held == lines.len() { ExitCode::SUCCESS } else { REFUTED.into() })
 }

@@ -80,7 +80,7 @@ pub fn port(args: &PortArgs, sources: &[Source]) -> Outcome<ExitCode> {
     let all = carry(&library, &library.rules().iter().filter(is_wanted).collect::<Vec<_>>(), &args.proofs)?;
     match is_json {
         true => files::write(None, all.iter().map(as_json).collect::<String>().as_bytes())?,
-        false => all.iter().for_each(|it| eprintln!("{}", as_text(it))),
+        false => all.iter().for_each(|it| egret_ir::tell_line!("{}", as_text(it))),
     }
     let mut counts: BTreeMap<&str, usize> = WORDS.map(|word| (word, 0)).into();
     all.iter().for_each(|it| *counts.entry(word(&it.fate)).or_default() += 1);
@@ -89,7 +89,7 @@ pub fn port(args: &PortArgs, sources: &[Source]) -> Outcome<ExitCode> {
         files::write(output, text(&all).as_bytes())?;
     }
     let [carried, changed, refuted, unknown, dropped] = WORDS.map(|word| counts[word]);
-    eprintln!(
+    egret_ir::tell_line!(
         "{carried} carried, {changed} carried with a change, {refuted} refuted, {unknown} unknown, \
          {dropped} dropped as meaningless"
     );

@@ -64,7 +64,8 @@ pub fn explore(args: &ExploreArgs) -> Outcome<ExitCode> {
     optimiser.report(&stats, skipped)?;
     let recordings: Vec<&Recording> = stats.recordings.iter().filter(|it| !it.nodes.is_empty()).collect();
     if recordings.is_empty() {
-        let which = if names.is_empty() { "no function" } else { "no function of such a name" };
+        let which =
+            if names.is_empty() { "no function" } else { "none of the functions that `--function` picks" };
         return Err(Failure::bad_input(format!(
             "{}: {which} has an op that enters the e-graph",
             args.input.display()

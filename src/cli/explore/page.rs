@@ -28,7 +28,10 @@ pub fn write(title: &str, recordings: &[&Recording], optimiser: &Optimiser) -> S
         }
     }
     if !left_out.is_empty() {
-        eprintln!("note: {} function(s) do not fit on the page; --function picks others", left_out.len());
+        egret_ir::tell_line!(
+            "note: {} function(s) do not fit on the page; --function picks others",
+            left_out.len()
+        );
     }
     let mut rules = BTreeMap::new();
     for step in kept.iter().flat_map(|(_, recording)| &recording.steps) {

@@ -88,7 +88,9 @@ fn from_checks(test: &TestFile, name: &str, library: &Library) -> Outcome<Vec<Su
     };
     let alone = |function: &str| {
         read(&|other| other == function).unwrap_or_else(|| {
-            eprintln!("note: the CHECK lines of @{function} are no whole function; give --opt to port it");
+            egret_ir::tell_line!(
+                "note: the CHECK lines of @{function} are no whole function; give --opt to port it"
+            );
             Vec::new()
         })
     };

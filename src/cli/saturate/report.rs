@@ -41,7 +41,7 @@ pub fn steps(start: &Term, steps: &[Step]) -> String {
     let line = |step: &Step| {
         let direction = if step.is_reversed { " backwards" } else { "" };
         let reason = match step.reason {
-            Reason::Rule { rule, has_assumed_condition } => {
+            Reason::Rule { rule, has_assumed_condition, .. } => {
                 let aside =
                     if has_assumed_condition && rule.is_proved() { ", on an assumed condition" } else { "" };
                 format!("{}{direction} ({}, {}{aside})", rule.rule().name(), rule.rule().place(), basis(rule))

@@ -110,7 +110,7 @@ impl Checked<'_> {
         if tally.status() == REFUTED {
             return Err(Failure { status: REFUTED, message: lines.join("\n") + "; nothing was written" });
         }
-        eprintln!("{}", lines.join("\n"));
+        egret_ir::tell_line!("{}", lines.join("\n"));
         Ok(tally.status())
     }
 

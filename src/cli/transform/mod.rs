@@ -54,7 +54,11 @@ pub fn opt(args: &OptArgs) -> Outcome<ExitCode> {
     };
     let needs_rules = pipeline.needs_rules() || args.validate;
     let setup = needs_rules.then(|| optimise::load(&args.saturation)).transpose()?;
-    let optimiser = setup.as_ref().map(|setup| Optimiser::new(setup, &args.saturation)).transpose()?;
+    // The rules are never freed: the process is about to end, and that takes long.
+    let optimiser = setup
+        .map(|it| &*Box::leak(Box::new(it)))
+        .map(|setup| Optimiser::new(setup, &args.saturation))
+        .transpose()?;
     let job = Job { args, pipeline, optimiser: optimiser.as_ref() };
     let Some((mut program, input_form)) = parsed else { return lit::run(job, &input, asked) };
     // The text of a large module is a fair part of the memory that it takes.

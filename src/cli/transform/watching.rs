@@ -89,7 +89,7 @@ impl WatchingArgs {
                 Moment::After => ("After", ""),
                 _ => ("After", " Failed"),
             };
-            eprintln!("// -----// IR Dump {when} {pass}{outcome} //----- //\n{text}");
+            egret_ir::tell_line!("// -----// IR Dump {when} {pass}{outcome} //----- //\n{text}");
         };
         let is_needed = !self.mlir_print_ir_before.is_empty()
             || !self.mlir_print_ir_after.is_empty()
@@ -105,10 +105,10 @@ impl WatchingArgs {
         let passes = report.times.iter().map(|(name, time)| (name.as_str(), *time));
         let rows: Vec<(&str, Duration)> = passes.chain([("verification", report.verification)]).collect();
         let total: Duration = rows.iter().map(|row| row.1).sum();
-        eprintln!("   seconds   share  pass (times are summed over threads)");
+        egret_ir::tell_line!("   seconds   share  pass (times are summed over threads)");
         for (name, time) in rows.into_iter().chain([("total", total)]) {
             let share = 100.0 * time.div_duration_f64(total.max(Duration::from_nanos(1)));
-            eprintln!("{:10.4} {share:6.1}%  {name}", time.as_secs_f64());
+            egret_ir::tell_line!("{:10.4} {share:6.1}%  {name}", time.as_secs_f64());
         }
     }
 }

@@ -13,7 +13,7 @@ mod strategy;
 #[cfg(test)]
 mod tests;
 
-use egret_rules::{Argument, Format, Library, Proof, Purpose, Relation, Rule, Scalar, Scope};
+use egret_rules::{Argument, Format, Library, Proof, ProofTable, Purpose, Relation, Rule, Scalar, Scope};
 
 pub use cover::covering_rule;
 use instance::{Instance, Question};
@@ -43,8 +43,22 @@ pub fn prove(library: &Library, rule: &Rule, options: Options) -> Finding<Proof>
     prove_at_best(library, rule, if may_be_equal { Relation::Equal } else { Relation::Refines }, options)
 }
 
+/// Like [`prove`], and notes a proof in `proofs`, which then lets the rule fire.
+pub fn prove_into(
+    proofs: &mut ProofTable,
+    library: &Library,
+    rule: &Rule,
+    options: Options,
+) -> Finding<Proof> {
+    let finding = prove(library, rule, options);
+    if let Verdict::Proved(proof) = finding.verdict {
+        proofs.insert(rule, proof);
+    }
+    finding
+}
+
 fn prove_at_best(library: &Library, rule: &Rule, relation: Relation, options: Options) -> Finding<Proof> {
-    let proof = Proof { relation, scope: Scope::default(), argument: Argument::EachType };
+    let proof = Proof::new(relation, Scope::default(), Argument::EachType);
     let mut prover =
         Prover { library, rule, inquiry: Inquiry::new(options), proof, applies: false, is_well_typed: false };
     let mut verdict = prover.run().err().unwrap_or(Verdict::Proved(prover.proof));

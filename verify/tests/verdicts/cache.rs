@@ -11,7 +11,7 @@ fn rules(count: usize) -> Library {
 fn proof() -> Proof {
     let mut scope = Scope::default();
     scope.insert(Scalar::Int(8));
-    Proof { relation: Relation::Refines, scope, argument: Argument::EachType }
+    Proof::new(Relation::Refines, scope, Argument::EachType)
 }
 
 fn found(cache: &ProofCache, library: &Library) -> Vec<Option<Proof>> {

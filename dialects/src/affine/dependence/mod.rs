@@ -52,6 +52,7 @@ pub fn references(root: Op) -> Option<Vec<Reference>> {
                 Effect::Read(memory) => (memory, false),
                 Effect::Write(memory) | Effect::Free(memory) => (memory, true),
                 Effect::Allocate(_) => continue,
+                _ => return None,
             };
             let (memory, subscripts) = (op.module().resolved(memory), subscripts.clone());
             all.push(Reference { op: op.id(), root: root.id(), memory, is_write, subscripts });

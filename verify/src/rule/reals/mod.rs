@@ -38,7 +38,7 @@ pub(super) fn judge(library: &Library, rule: &Rule) -> Verdict<Proof> {
             && rule.type_variables().iter().any(|&it| Kinds::admits(it, *scalar))
     };
     Format::ALL.map(Scalar::Float).into_iter().filter(is_wanted).for_each(|scalar| scope.insert(scalar));
-    Verdict::Proved(Proof { relation: Relation::OverReals, scope, argument: Argument::Algebra })
+    Verdict::Proved(Proof::new(Relation::OverReals, scope, Argument::Algebra))
 }
 
 fn check(library: &Library, rule: &Rule) -> Result<(), &'static str> {
