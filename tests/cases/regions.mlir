@@ -98,10 +98,11 @@ func.func @two_results(%x: i32) -> (i32, i1) {
   return %sum, %carry : i32, i1
 }
 
-// A step of 0 is undefined if the loop runs, but invalid if it is written out.
-// CHECK-LABEL: @a_constant_that_its_user_refuses
-// CHECK: arith.subi
-func.func @a_constant_that_its_user_refuses(%n: index, %c: i1) {
+// A step of 0 is undefined if the loop runs, and MLIR refuses it if it is written out.
+// CHECK-LABEL: @a_step_that_folds_to_zero
+// CHECK-NOT: scf.parallel
+// CHECK: return
+func.func @a_step_that_folds_to_zero(%n: index, %c: i1) {
   %zero = arith.subi %n, %n : index
   scf.if %c {
     scf.parallel (%i) = (%n) to (%n) step (%zero) {

@@ -163,9 +163,7 @@ fn lower(mut module: Module, choice: usize) {
 
 #[test]
 fn lowering() {
-    let mut samples = [modules("dialects/tests/inputs examples tests/cases"), programs()].concat();
-    // As in MLIR, folding a step to 0 makes `scf.parallel` invalid.
-    samples.retain(|text| !text.contains("@a_constant_that_its_user_refuses"));
+    let samples = [modules("dialects/tests/inputs examples tests/cases"), programs()].concat();
     fuzz("lowering", 60, samples, |text| {
         read(text, &REGISTRY).map(|module| lower(module, text.len())).is_some()
     });

@@ -41,3 +41,32 @@ fn every_fold_on_a_neutral_or_repeated_operand_is_proved() {
     ran.ended(0, &["proved"]);
     assert!(left < count * 3 / 4, "{left} of {count} ops were not folded");
 }
+
+#[test]
+fn a_step_that_turns_out_not_to_be_positive_leaves_the_module_valid() {
+    let text = "func.func private @loops(%n: index, %step: index) -> index {
+          scf.for %i = %n to %n step %step { vector.print %i : index }
+          scf.forall (%i) = (%n) to (%n) step (%step) { vector.print %i : index }
+          %sum = scf.parallel (%i) = (%n) to (%n) step (%step) init (%n) -> index {
+            scf.reduce(%i : index) { ^both(%a: index, %b: index): scf.reduce.return %b : index }
+          }
+          return %sum : index
+        }
+        func.func @main(%n: index, %runs: i1) -> index {
+          %zero = arith.subi %n, %n : index
+          scf.if %runs {
+            %sum = func.call @loops(%n, %zero) : (index, index) -> index
+            vector.print %sum : index
+            affine.for %step = -1 to 1 { scf.parallel (%i) = (%zero) to (%n) step (%step) { vector.print %i : index } }
+          }
+          return %n : index
+        }";
+    let scratch = crate::common::Scratch::new();
+    scratch.write("in.mlir", text);
+    for passes in ["affine-loop-unroll{unroll-full}", "inline", "inline,saturate"] {
+        scratch.egret(&format!("opt in.mlir --passes={passes} -o out.mlir")).succeeded();
+        assert_eq!(scratch.egret("run out.mlir --no-saturate 7 false").succeeded(), "7\n");
+        let canonical = scratch.egret("opt out.mlir -canonicalize").succeeded();
+        scratch.pipe("mlir-opt-22", &[], canonical.as_bytes()).succeeded();
+    }
+}

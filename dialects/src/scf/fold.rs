@@ -3,6 +3,7 @@
 use egret_ir::{BlockId, Builder, Op, OpId, Step, Type, ValueId};
 
 use crate::build::Build;
+use crate::support::segments;
 
 /// The value of an integer that is the same at each width that its type may have.
 fn number(op: Op, value: ValueId) -> Option<i64> {
@@ -82,6 +83,16 @@ pub fn counted_loop(builder: &mut Builder, id: OpId) -> Step {
         Some(0) => Step::Replace(initial),
         Some(_) => inline(builder, body, &[&op.operands()[..1], &initial].concat()),
         None => drop_unchanged(builder, id),
+    }
+}
+
+/// A parallel loop whose step is not positive is undefined, and MLIR would not read it.
+pub fn parallel_loop(builder: &mut Builder, id: OpId) -> Step {
+    let op = builder.module().op(id);
+    let Ok([_, _, steps, initial]) = segments(op) else { return Step::Keep };
+    match op.operands()[steps].iter().any(|&step| number(op, step).is_some_and(|step| step <= 0)) {
+        true => Step::Replace(op.operands()[initial].to_vec()),
+        false => Step::Keep,
     }
 }
 

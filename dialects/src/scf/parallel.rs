@@ -2,9 +2,9 @@
 
 use std::iter::repeat_n;
 
-use egret_ir::{Definition, Op, OpDefinition, OpParts, Parser, Printer, RegionStyle, Traits, Type, ValueId};
+use egret_ir::{Module, Op, OpDefinition, OpParts, Parser, Printer, RegionStyle, Traits, Type, ValueId};
 
-use super::{LOOP, STRUCTURED, check_body, entry_arguments, parse_body, parse_counters, parse_results};
+use super::{LOOP, STRUCTURED, check_body, entry_arguments, fold, parse_body, parse_counters, parse_results};
 use crate::support::{
     Checked, EXIT, Parsed, SEGMENTS, is_i32_array, operand_of, require, require_parent, require_types,
     segments, sizes,
@@ -23,6 +23,7 @@ pub fn ops() -> Vec<OpDefinition> {
             .regions(1..=1)
             .required(SEGMENTS, is_i32_array)
             .syntax(parse_parallel, print_parallel)
+            .canonicalizer(fold::parallel_loop)
             .verifier(verify_parallel),
         OpDefinition::new(REDUCE, STRUCTURED | Traits::TERMINATOR)
             .summary("Ends a round of an `scf.parallel`, and says how its values are combined.")
@@ -38,12 +39,22 @@ pub fn ops() -> Vec<OpDefinition> {
     ]
 }
 
+/// MLIR refuses such a step, and so does the custom form. The verifier must not: any pass may find that a step is
+/// constant, in a loop that never runs.
+fn has_bad_step(module: &Module, steps: &[ValueId]) -> bool {
+    steps.iter().any(|&step| module.constant_integer(step).is_some_and(|step| step <= 0))
+}
+
 fn parse_parallel(parser: &mut Parser, parts: &mut OpParts) -> Parsed {
+    let start = parser.position();
     let counters = parse_counters(parser)?;
     let mut groups = Vec::new();
     for keyword in ["=", "to", "step"] {
         parser.expect(keyword)?;
         groups.push(parser.list("(", ")", |parser| operand_of(parser, &Type::Index))?);
+    }
+    if has_bad_step(parser.module(), &groups[2]) {
+        return Err(parser.error(start, format!("`{PARALLEL}` needs positive steps")));
     }
     let initial = if parser.eat("init") { parser.list("(", ")", Parser::operand)? } else { Vec::new() };
     parts.results = parse_results(parser)?;
@@ -56,6 +67,7 @@ fn parse_parallel(parser: &mut Parser, parts: &mut OpParts) -> Parsed {
 
 fn print_parallel(printer: &mut Printer, op: Op) -> Option<()> {
     let [lower, upper, step, initial] = segments(op).ok()?.map(|group| &op.operands()[group]);
+    (!has_bad_step(op.module(), step)).then_some(())?;
     printer.text(" (").values(entry_arguments(op)).text(") = (").values(lower);
     printer.text(") to (").values(upper).text(") step (").values(step).text(")");
     if !initial.is_empty() {
@@ -73,13 +85,6 @@ fn verify_parallel(op: Op) -> Checked {
     for (what, group) in [("lower bounds", lower), ("upper bounds", upper), ("steps", step)] {
         require_types(what, module.types_of(group), indices.clone())?;
     }
-    let constant = |&value: &ValueId| match module.definition(value) {
-        Definition::Result(source, _) if module.op(source).traits().contains(Traits::CONSTANT_LIKE) => {
-            module.op(source).property("value")?.as_bits()
-        }
-        _ => None,
-    };
-    require(step.iter().filter_map(constant).all(|bits| bits as i64 > 0), "needs positive steps")?;
     require_types("results", module.types_of(op.results()), module.types_of(initial))?;
     let reduce = check_body(op, 0, indices, REDUCE)?;
     require_types("reductions", module.types_of(reduce.operands()), module.types_of(initial))

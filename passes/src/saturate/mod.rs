@@ -63,7 +63,7 @@ pub fn saturate(module: &mut Module, engine: &Engine) -> Result<Stats, Diagnosti
                 if is_writable {
                     writer::write(module, function, &idiom, &body, origins);
                 }
-                // An op may refuse a constant that would make it undefined, as a loop does a step of 0.
+                // An op may refuse what its operands have become.
                 if !is_writable || module.walk(function).any(|op| op.check().is_err()) {
                     snapshot.restore(module);
                     (stats.improved, stats.after) = (0, stats.before);
