@@ -10,6 +10,7 @@ fn cases() -> Vec<String> {
         |names: &str, rest: &str| names.split(' ').map(|name| format!("{name} | {rest}")).collect::<Vec<_>>();
     let window = "pad = array<i64: 1, 0, 0, 1>, stride = array<i64: 2, 1>";
     let convolution = format!("{window}, dilation = array<i64: 1, 2>, acc_type");
+    let nans = "3x3xf32=[[1.0,N,N],[N,N,N],[N,-0.0,0.0]]".replace('N', "0x7FC00000");
     [
         each("abs ceil floor cos sin erf exp tanh sigmoid reciprocal identity", "2x3xf32 | | 2x3xf32"),
         each("log rsqrt", "2xf32=[0.5,3.0] | | 2xf32"),
@@ -46,6 +47,10 @@ fn cases() -> Vec<String> {
         each("reduce_sum reduce_max reduce_min", "4xi32 | axis = 0 : i32 | 1xi32"),
         each("reduce_max", "3xf32=[1.0,0x7FC00000,2.0] | axis = 0 : i32, nan_mode = IGNORE | 1xf32"),
         each("reduce_all reduce_any", "2x2xi1=[[true,false],[true,true]] | axis = 0 : i32 | 1x2xi1"),
+        each("argmax", "2x3x2xf32 | axis = 1 : i32 | 2x2xi32"),
+        each("argmax", "2x3xi8=[[1,7,7],[-128,-128,-128]] | axis = 1 : i32 | 2xi32"),
+        each("argmax", &format!("{nans} | axis = 1 : i32 | 3xi32")),
+        each("argmax", &format!("{nans} | axis = 1 : i32, nan_mode = IGNORE | 3xi32")),
         each("transpose", "2x3x4xf32 | perms = array<i32: 2, 0, 1> | 4x2x3xf32"),
         each("reshape", "2x3x2xf32 3,-1 | | 3x4xf32"),
         each("slice", "3x4xf32 1,1 2,3 | | 2x3xf32"),
@@ -131,6 +136,29 @@ fn all_ops_agree_with_mlir() {
         .map(|it| scratch.pipe(EGRET, &["run", "--device", "interpreter"], it.as_bytes()).succeeded());
     assert!(ours.lines().count() >= cases().len());
     assert_eq!(ours, theirs);
+}
+
+#[test]
+fn ops_without_a_lowering_are_read_as_mlir_writes_them() {
+    let text = "func.func @main(%a: tensor<1x4x4x2xf32>, %z: tensor<1xf32>, %x: i32, %y: i8, %u: tensor<*xf32>) {
+      %ones = tosa.const_shape {values = dense<1> : tensor<4xindex>} : () -> !tosa.shape<4>
+      %zeros = tosa.const_shape {values = dense<0> : tensor<2xindex>} : () -> !tosa.shape<2>
+      %0 = tosa.avg_pool2d %a, %z, %z {acc_type = f32, kernel = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>,
+        stride = array<i64: 1, 1>} : (tensor<1x4x4x2xf32>, tensor<1xf32>, tensor<1xf32>) -> tensor<1x4x4x2xf32>
+      %1 = tosa.resize %a, %ones, %zeros, %zeros {mode = BILINEAR}
+        : (tensor<1x4x4x2xf32>, !tosa.shape<4>, !tosa.shape<2>, !tosa.shape<2>) -> tensor<1x4x4x2xf32>
+      %2 = tosa.apply_scale %x, %x, %y {rounding_mode = DOUBLE_ROUND} : (i32, i32, i8) -> i32
+      %3:2 = tosa.cast_to_block_scaled %u {block_size = BLOCK_SIZE_32}
+        : (tensor<*xf32>) -> (tensor<*xf8E4M3FN>, tensor<*xf8E8M0FNU>)
+      return
+    }";
+    let scratch = Scratch::new();
+    let normal = |text: &str| scratch.pipe("mlir-opt-22", &[], text.as_bytes()).succeeded();
+    assert_eq!(
+        normal(&scratch.write("in.mlir", text).egret("opt in.mlir --passes=").succeeded()),
+        normal(text)
+    );
+    scratch.egret("compile in.mlir").ended(2, &["in.mlir:4:12", "tosa.avg_pool2d"]);
 }
 
 #[test]

@@ -63,7 +63,7 @@ const ELEMENTWISE: [Row; 38] = [
     ("tanh", "The hyperbolic tangent.", ONE, &[]),
 ];
 
-const STRUCTURED: [Row; 16] = [
+const STRUCTURED: [Row; 17] = [
     ("const", "A constant.", &[], &["values"]),
     ("identity", "Its operand.", ONE, &[]),
     ("matmul", "The products of two batches of matrices.", &["a", "b", "a_zp", "b_zp"], &[]),
@@ -79,12 +79,27 @@ const STRUCTURED: [Row; 16] = [
     ("slice", "A box of the elements.", &["input1", "start", "size"], &[]),
     ("pad", "Adds a border.", &["input1", "padding", "pad_const"], &[]),
     ("concat", "Joins tensors along an axis.", &["inputs"], &["axis"]),
+    ("argmax", "The position of the first largest along an axis.", ONE, &["axis", "nan_mode"]),
     ("reduce_all", "Whether all along an axis hold.", ONE, &["axis"]),
     ("reduce_any", "Whether any along an axis holds.", ONE, &["axis"]),
     ("reduce_max", "The largest along an axis.", ONE, &["axis", "nan_mode"]),
     ("reduce_min", "The smallest along an axis.", ONE, &["axis", "nan_mode"]),
     ("reduce_product", "The product along an axis.", ONE, &["axis"]),
     ("reduce_sum", "The sum along an axis.", ONE, &["axis"]),
+];
+
+/// These have the same custom form as the others, but no lowering.
+const PASSED_THROUGH: &str = "add_shape apply_scale avg_pool2d cast_from_block_scaled cast_to_block_scaled \
+    concat_shape conv3d custom depthwise_conv2d dim div_ceil_shape div_floor_shape exp2_shape fft2d gather \
+    log2_ceil_shape log2_floor_shape matmul_t_block_scaled max_shape min_shape mod_shape mul_shape rescale resize \
+    reverse rfft2d scatter slice_shape sub_shape table tile transpose_conv2d";
+
+/// The attributes that the custom form gives as a bare word: each one's name, its kind, and the words.
+const ENUMERATIONS: [(&str, &str, &[&str]); 4] = [
+    ("nan_mode", NAN_MODE, &["PROPAGATE", "IGNORE"]),
+    ("rounding_mode", "#tosa.rounding_mode", &["SINGLE_ROUND", "INEXACT_ROUND", "DOUBLE_ROUND"]),
+    ("mode", "#tosa.resize_mode", &["NEAREST_NEIGHBOR", "BILINEAR"]),
+    ("block_size", "#tosa.block_size", &["BLOCK_SIZE_32"]),
 ];
 
 fn tensor() -> Constraint {
@@ -128,12 +143,18 @@ fn define(&(name, summary, operands, properties): &Row) -> OpDefinition {
     if name == "const" { op } else { op.syntax(parse, print) }
 }
 
+fn pass_through(name: &str) -> OpDefinition {
+    let op = OpDefinition::new(&format!("tosa.{name}"), Traits::empty()).operands(..).results(..);
+    op.summary("Is read, and written in the generic form. It cannot be run.").syntax(parse, |_, _| None)
+}
+
 pub fn ops() -> Vec<OpDefinition> {
     let elementwise = ELEMENTWISE.iter().map(|row| define(row).with(Lowering(elements::lower)));
     let structured = STRUCTURED.iter().map(|row| define(row).with(Lowering(structure::lower)));
     elementwise
         .chain(structured)
         .chain([define(&("const_shape", "A constant shape.", &[], &["values"]))])
+        .chain(PASSED_THROUGH.split(' ').map(pass_through))
         .collect()
 }
 
@@ -151,17 +172,19 @@ fn ignores_nans(parts: &OpParts) -> bool {
     parts.get("nan_mode").and_then(|mode| mode.dialect_body(NAN_MODE)) == Some("IGNORE")
 }
 
-/// `%a, %b {name = value} : (t, u) -> v`, where `nan_mode` is a bare word.
+/// `%a, %b {name = value} : (t, u) -> v`
 fn parse(parser: &mut Parser, parts: &mut OpParts) -> Result<(), Diagnostic> {
     let operands = parser.operands()?;
     if parser.at("{") {
         parts.attributes = parser.list("{", "}", |parser| {
             let name = parser.name()?;
+            let enumeration = ENUMERATIONS.iter().find(|it| name == it.0);
             let value = match parser.eat("=") {
                 false => Attribute::unit(),
-                true if name == "nan_mode" && !parser.at("#") => {
-                    let modes = ["PROPAGATE", "IGNORE"];
-                    Attribute::dialect(&format!("{NAN_MODE}<{}>", modes[parser.one_of(&modes)?]))
+                true if let Some((_, kind, words)) = enumeration
+                    && !parser.at("#") =>
+                {
+                    Attribute::dialect(&format!("{kind}<{}>", words[parser.one_of(words)?]))
                 }
                 true => parser.attribute()?,
             };

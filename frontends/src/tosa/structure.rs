@@ -45,6 +45,7 @@ pub fn lower(builder: &mut Builder, name: &str, parts: &OpParts) -> Checked<Valu
             pad(builder, input, amounts.as_chunks().0, border)
         }
         "concat" => concatenate(builder, &parts.operands, axis(parts, &ty)?),
+        "argmax" => argmax(builder, parts),
         _ => reduction(builder, name, parts),
     }
 }
@@ -166,6 +167,29 @@ fn reduction(builder: &mut Builder, name: &str, parts: &OpParts) -> Checked<Valu
     let mut shape = sizes(builder, input);
     shape[axis] = Size::Fixed(1);
     reshape(builder, reduced, &shape)
+}
+
+/// The least of the positions at which the maximum stands.
+fn argmax(builder: &mut Builder, parts: &OpParts) -> Checked<ValueId> {
+    let (input, to) = (parts.operands[0], parts.results[0].element());
+    let ty = builder.type_of(input);
+    let axis = axis(parts, &ty)?;
+    require(!is_float(to), "needs a result of integers")?;
+    let (largest, nowhere) = (reduction(builder, "reduce_max", parts)?, builder.number(f64::INFINITY, to));
+    let positions = elementwise(builder, &[input, largest], to, |builder, both| {
+        let mut is_largest = builder.compare(if is_float(&ty) { "oeq" } else { "eq" }, both[0], both[1]);
+        if is_float(&ty) {
+            // A NaN is the largest. If NaNs are ignored, it is so only where there is nothing else.
+            let tested = both[usize::from(ignores_nans(parts))];
+            let is_nan = builder.compare("uno", tested, tested);
+            is_largest = builder.alike("arith.ori", &[is_largest, is_nan]);
+        }
+        let counter = OpParts::new([], [Type::Index]).with("dim", Attribute::i64(axis as i64));
+        let counter = builder.value("linalg.index", counter);
+        let position = builder.convert("arith.index_cast", counter, to);
+        Ok(builder.select(is_largest, position, nowhere))
+    })?;
+    Ok(reduce(builder, (positions, axis), nowhere, |builder, a, b| builder.arithmetic("min", a, b)))
 }
 
 /// `tensor` with elements of the type `to`, less its zero point if it has one.
