@@ -4,6 +4,7 @@ use cranelift_codegen::data_value::{DataValue, DisplayDataValues};
 use cranelift_codegen::ir::Function;
 use cranelift_interpreter::environment::FunctionStore;
 use cranelift_reader::{RunCommand, parse_run_command};
+use egret_ir::Diagnostic;
 
 use crate::execute::{cannot_run, execute};
 use crate::file::{File, guarded, is_command, name_of};
@@ -57,7 +58,31 @@ impl File {
         Ok(self.interpret(function, &call.args, None)?.iter().map(DataValue::to_string).collect())
     }
 
-    /// Tries each `run` and `print` line, for at most `fuel` instructions.
+    /// Fails at the first `run` or `print` line that names a function which the file does not have.
+    pub fn check_run_lines(&self) -> Result<(), Diagnostic> {
+        for entry in &self.functions {
+            for comment in entry.comments.iter().filter(|it| is_command(it)) {
+                let Ok(Some(RunCommand::Print(call) | RunCommand::Run(call, ..))) =
+                    command(comment, &entry.function)
+                else {
+                    continue;
+                };
+                // A bare `run` has no name in it.
+                let name = format!("%{}", call.func);
+                if let Some(column) = comment.find(&name).filter(|_| !self.defines(&name)) {
+                    let line = self.text()[entry.span.start..].find(comment).unwrap_or(0);
+                    let start = entry.span.start + line + column;
+                    return Err(self
+                        .source
+                        .error(start..start + name.len(), format!("there is no function `{name}`")));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Tries each `run` and `print` line, for at most `fuel` instructions. One that names no function of the file
+    /// calls the function that it follows.
     pub fn run_lines(&self, fuel: Option<u64>) -> Vec<RunLine> {
         let lines =
             self.functions.iter().flat_map(|entry| entry.comments.iter().map(|it| (&entry.function, it)));

@@ -24,6 +24,18 @@ fn the_example_keeps_its_zero_its_trap_and_its_run_lines() {
 }
 
 #[test]
+fn a_run_line_must_name_a_function() {
+    let text =
+        "function %one() -> i8 {\nblock0:\nv0 = iconst.i8 1\nreturn v0\n}\n; run\n; run: %one() == 1\n";
+    let scratch = Scratch::new();
+    scratch.write("in.clif", text).egret("run in.clif").ended(0, &["2 of 2"]);
+    for (line, place) in [("; run: %two() == 1", "in.clif:8:8"), ("; print: %two()", "in.clif:8:10")] {
+        scratch.write("in.clif", [text, line].concat());
+        scratch.egret("run in.clif").ended(2, &[place, "no function `%two`"]);
+    }
+}
+
+#[test]
 fn other_instructions_pass_through() {
     let text = "function %f(i64, i32x4) -> i32, i32x4 tail {
     sig0 = (i32) -> i32 tail

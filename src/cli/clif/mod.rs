@@ -94,11 +94,15 @@ pub fn run(
     arguments: &[String],
 ) -> Outcome<ExitCode> {
     let mut file = parse(input)?;
+    let has_call = entry != "main" || file.defines(entry) || !arguments.is_empty();
+    if !has_call {
+        file.check_run_lines()?;
+    }
     if let Some(args) = saturation {
         let setup = optimise::load_for_clif(args)?;
         file = optimise(&file, &Optimiser::new(&setup, args)?, args)?.0;
     }
-    if entry != "main" || file.defines(entry) || !arguments.is_empty() {
+    if has_call {
         let results = file.call(entry, arguments).map_err(Failure::bad_input)?;
         files::write(None, results.iter().map(|it| format!("{it}\n")).collect::<String>().as_bytes())?;
         return Ok(ExitCode::SUCCESS);
