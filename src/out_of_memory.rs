@@ -1,7 +1,8 @@
-//! Makes running out of memory a refusal like any other, where Rust, C++ and LLVM would each abort.
+//! Makes running out of memory a refusal like any other, where Rust, C++, LLVM and Z3 would each abort.
 
 use std::alloc::{GlobalAlloc, Layout};
-use std::ffi::{c_char, c_long, c_void};
+use std::ffi::{c_char, c_int, c_long, c_void};
+use std::sync::OnceLock;
 
 use mimalloc::{MiMalloc, sys};
 
@@ -15,6 +16,12 @@ const ARENA_KIB: c_long = 32 << 10;
 unsafe extern "C" {
     #[link_name = "_ZSt15set_new_handlerPFvvE"]
     fn set_new_handler(handler: extern "C" fn()) -> *const c_void;
+
+    #[link_name = "_ZSt13set_terminatePFvvE"]
+    fn set_terminate(handler: extern "C" fn()) -> extern "C" fn();
+
+    #[link_name = "_ZSt19uncaught_exceptionsv"]
+    safe fn uncaught_exceptions() -> c_int;
 
     #[link_name = "_ZN4llvm31install_bad_alloc_error_handlerEPFvPvPKcbES0_"]
     fn install_bad_alloc_error_handler(
@@ -35,6 +42,45 @@ extern "C" fn give_up_in_llvm(_: *mut c_void, _: *const c_char, _: bool) {
     give_up();
 }
 
+fn give_up_if_memory_was_refused() {
+    if std::io::Error::last_os_error().raw_os_error() == Some(libc::ENOMEM) {
+        give_up();
+    }
+}
+
+/// Z3 calls `malloc` itself, and mostly answers "unknown" when that fails. But it may also throw where nothing
+/// catches, or return a null pointer, at which its bindings panic.
+fn watch_z3() {
+    static USUAL_END: OnceLock<extern "C" fn()> = OnceLock::new();
+    extern "C" fn on_uncaught_exception() {
+        give_up_if_memory_was_refused();
+        USUAL_END.get().inspect(|end| end());
+    }
+    /// Rust aborts if the exception gets as far as the end of a thread.
+    extern "C" fn on_abort(signal: c_int) {
+        if uncaught_exceptions() > 0 {
+            give_up_if_memory_was_refused();
+        }
+        // SAFETY: a signal handler may call both.
+        unsafe {
+            libc::signal(signal, libc::SIG_DFL);
+            libc::raise(signal);
+        }
+    }
+    // SAFETY: the handlers have the right signatures, and the first does not return, since the usual one does not.
+    unsafe {
+        USUAL_END.get_or_init(|| set_terminate(on_uncaught_exception));
+        libc::signal(libc::SIGABRT, on_abort as extern "C" fn(c_int) as usize);
+    }
+    let usual = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if panic.location().is_some_and(|place| place.file().contains("/z3")) {
+            give_up_if_memory_was_refused();
+        }
+        usual(panic);
+    }));
+}
+
 /// Rust's runtime allocates before `main`, which would be too late.
 #[used]
 #[unsafe(link_section = ".init_array")]
@@ -48,6 +94,7 @@ extern "C" fn prepare() {
         libc::getrlimit(libc::RLIMIT_AS, &mut limit);
         if limit.rlim_cur != libc::RLIM_INFINITY {
             sys::mi_option_set(sys::mi_option_arena_reserve, ARENA_KIB);
+            watch_z3();
         }
         set_new_handler(give_up);
         install_bad_alloc_error_handler(give_up_in_llvm, std::ptr::null_mut());

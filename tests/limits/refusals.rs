@@ -40,6 +40,22 @@ fn running_out_of_memory() {
 }
 
 #[test]
+fn running_out_of_memory_in_z3() {
+    let scratch = Scratch::new();
+    let function = |body| format!("define i64 @f(i64 %x, i64 %y) {{\n{body}\nret i64 %r\n}}");
+    scratch.write("a.ll", function("%q = udiv i64 %x, %y\n%r = mul i64 %q, %y"));
+    scratch.write("b.ll", function("%m = urem i64 %x, %y\n%r = sub i64 %x, %m"));
+    let line = "egret validate a.ll b.ll --only-z3 --timeout 0.2 --jobs 1";
+    let runs = (300..1500).step_by(7).map(|cap| capped(&scratch, &format!("ulimit -v {cap}000; {line}")));
+    // The caps at which Egret just starts, and Z3 finds little room or none.
+    let runs: Vec<_> = runs.skip_while(|ran| !ran.stderr.contains("out of memory")).take(14).collect();
+    assert!(!runs.is_empty());
+    for ran in runs {
+        assert!(matches!(ran.status, Some(0 | 2 | 3)), "{}", ran.stderr);
+    }
+}
+
+#[test]
 fn many_threads_start_under_a_cap() {
     capped(Scratch::new().write("in.ll", ""), "egret opt in.ll --jobs 8").succeeded();
 }
