@@ -14,4 +14,4 @@ mod tosa;
 mod toy;
 
 pub use language::Language;
-pub use registry::{dialects, lower, passes, register, simplify};
+pub use registry::{dialects, has_dialect, lower, passes, register, simplify};

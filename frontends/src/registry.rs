@@ -72,13 +72,14 @@ pub fn passes() -> Vec<Pass> {
     DIALECTS.iter().map(lowering).chain(toy::passes()).chain(tosa::other_names()).collect()
 }
 
-fn has(module: &Module, dialect: &str) -> bool {
+/// Whether `module` has an op that [`register`] added for `dialect`.
+pub fn has_dialect(module: &Module, dialect: &str) -> bool {
     module.walk(module.root()).any(|op| is_of(op, dialect))
 }
 
 /// Does what comes before saturation: Toy's calls are inlined, its shapes inferred and its rules applied.
 pub fn simplify(module: &mut Module) -> Result<(), Diagnostic> {
-    if has(module, "toy") { toy::simplify(module) } else { Ok(()) }
+    if has_dialect(module, "toy") { toy::simplify(module) } else { Ok(()) }
 }
 
 /// Lowers all ops of those dialects. The module must be valid.
@@ -87,7 +88,7 @@ pub fn lower(module: &mut Module) -> Result<(), Diagnostics> {
         return Ok(());
     }
     for dialect in &DIALECTS {
-        if has(module, dialect.name) {
+        if has_dialect(module, dialect.name) {
             (dialect.lower)(module)?;
         }
     }

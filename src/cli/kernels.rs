@@ -1,7 +1,6 @@
 //! The options of `run` and `compile` for fast CPU code.
 
 use clap::{Args, ValueEnum};
-use egret_codegen::Format;
 use egret_ir::{Module, Op, OpId};
 use egret_kernels::{Cpu, Options};
 
@@ -34,10 +33,9 @@ enum CpuName {
 
 impl KernelArgs {
     /// `None` if there are to be no kernels, or the machine is no CPU of 64 bits.
-    pub fn options(&self, format: Format, triple: Option<&str>, fast_math: bool) -> Outcome<Option<Options>> {
+    pub fn options(&self, triple: Option<&str>, fast_math: bool) -> Outcome<Option<Options>> {
         let host = std::env::consts::ARCH;
         let architecture = match triple.and_then(|triple| triple.split('-').next()).unwrap_or(host) {
-            _ if format == Format::Ptx => "nvptx64",
             "amd64" => "x86_64",
             "arm64" => "aarch64",
             other => other,
@@ -60,11 +58,19 @@ impl KernelArgs {
         Ok(Some(options))
     }
 
+    /// For code that is only a GPU's.
+    pub fn refuse_cpu(&self) -> Outcome<()> {
+        match self.cpu.is_some() && !self.no_kernels {
+            true => Err(Failure::bad_input("`--cpu` names no processor of a GPU; `--chip` does")),
+            false => Ok(()),
+        }
+    }
+
     /// Refuses a processor whose instructions this one lacks.
     pub fn check_runs_here(&self) -> Outcome<()> {
         let levels = [Cpu::X86V1, Cpu::X86V2, Cpu::X86V3, Cpu::X86V4, Cpu::X86V4Vbmi];
         let level = |cpu| levels.iter().position(|&known| known == cpu);
-        match self.options(Format::Object, None, false)? {
+        match self.options(None, false)? {
             Some(options) if level(options.cpu) > level(Cpu::host()) => {
                 Err(Failure::bad_input("this machine lacks instructions of the one that `--cpu` names"))
             }

@@ -120,7 +120,7 @@ pub fn runner_spellings(words: impl Iterator<Item = OsString>) -> impl Iterator<
 }
 
 /// Takes out of a bufferized module what a GPU is to do.
-type Offload<'a> = &'a mut dyn FnMut(&mut Module) -> Outcome<()>;
+type Offload<'a, T> = &'a dyn Fn(&mut Module) -> Outcome<T>;
 
 impl EffortArgs {
     fn saturation(&self) -> Option<&SaturationArgs> {
@@ -129,13 +129,18 @@ impl EffortArgs {
 
     /// Saturates the program as it is written, and again if its tensors, `linalg` or `affine` became loops.
     /// Kernels get their bodies last, for their own ops were saturated in `linalg`.
-    fn saturate(
+    fn saturate<T>(
         &self,
         program: &mut Program,
         kernels: Option<egret_kernels::Options>,
-        offload: Offload,
+        offload: Offload<T>,
         keeps_tensors: bool,
-    ) -> Outcome<()> {
+    ) -> Outcome<Option<T>> {
+        if let (Program::Mlir(module), Some(options)) = (&mut *program, &kernels) {
+            super::kernels::aim_lattices(module, options.cpu);
+        }
+        let simplifies = !self.no_saturate && !self.saturation.rules.no_default_rules;
+        super::dialects::lower_front_ends(program, simplifies)?;
         let setup = (!self.no_saturate).then(|| optimise::load_to_lower(&self.saturation)).transpose()?;
         let optimiser = setup.as_ref().map(|setup| Optimiser::new(setup, &self.saturation)).transpose()?;
         let optimise = |program: &mut Program| optimiser.iter().try_for_each(|it| it.run(program).map(drop));
@@ -143,9 +148,9 @@ impl EffortArgs {
             optimise(program)?;
         }
         super::dialects::lower(program, &self.saturation)?;
-        let Program::Mlir(module) = program else { return Ok(()) };
+        let Program::Mlir(module) = program else { return Ok(None) };
         let had_tensors = egret_dialects::internals::lower_to_buffers(module)?;
-        offload(module)?;
+        let taken = offload(module)?;
         let kernels = kernels.map(|options| Kernels::outline(module, options)).transpose()?;
         if egret_dialects::lower_to_loops(module)? || had_tensors {
             optimise(program)?;
@@ -153,38 +158,36 @@ impl EffortArgs {
         if let (Program::Mlir(module), Some(kernels)) = (program, kernels) {
             kernels.define(module)?;
         }
-        Ok(())
+        Ok(Some(taken))
+    }
+
+    fn optimise_for_cpu(&self, program: &mut Program, triple: Option<&str>) -> Outcome<()> {
+        let kernels = self.kernels.options(triple, self.saturation.fast_math)?;
+        self.saturate(program, kernels, &|module| gpu::refuse_on_cpu(module), false).map(drop)
+    }
+
+    /// Gives what `offload` took, or `None` for LLVM IR. `kernels` are for what stays on the host.
+    fn optimise_for_gpu<T>(
+        &self,
+        program: &mut Program,
+        mut kernels: Option<egret_kernels::Options>,
+        offload: Offload<T>,
+    ) -> Outcome<Option<T>> {
+        // A buffer goes to a GPU and back as a whole, which would undo the work of other threads.
+        kernels.iter_mut().for_each(|options| options.threads = Some(1));
+        // A Toy program has only literals, so saturating its tensors would leave a GPU nothing to do.
+        let keeps_tensors = program.is_toy();
+        self.saturate(program, kernels, offload, keeps_tensors)
     }
 
     /// The optimised program as LLVM IR, in which `entries` can be called.
     fn lower<'c>(
         &self,
         context: &'c Context,
-        mut program: Program<'c>,
+        program: Program<'c>,
         (format, triple): (Format, Option<&str>),
         entries: &[&str],
-        offload: Option<Offload>,
     ) -> Outcome<&'c egret_codegen::Module<'c>> {
-        let simplifies = !self.no_saturate && !self.saturation.rules.no_default_rules;
-        let mut kernels = self.kernels.options(format, triple, self.saturation.fast_math)?;
-        if let (Some(options), Some(_)) = (&mut kernels, &offload) {
-            // A buffer goes to a GPU and back as a whole, which would undo the work of other threads.
-            options.threads = Some(1);
-        }
-        if let (Program::Mlir(module), Some(options)) = (&mut program, &kernels) {
-            super::kernels::aim_lattices(module, options.cpu);
-        }
-        // A Toy program has only literals, so saturating its tensors would leave a GPU nothing to do.
-        let is_toy =
-            |module: &egret_ir::Module| module.walk(module.root()).any(|op| op.name().starts_with("toy."));
-        let keeps_tensors = offload.is_some() && matches!(&program, Program::Mlir(module) if is_toy(module));
-        super::dialects::lower_front_ends(&mut program, simplifies)?;
-        self.saturate(
-            &mut program,
-            kernels,
-            offload.unwrap_or(&mut |module| gpu::refuse_on_cpu(module)),
-            keeps_tensors,
-        )?;
         let module = program.into_llvm(context)?;
         if self.level > 0 {
             egret_codegen::prepare(module, format, triple)?;
@@ -195,53 +198,57 @@ impl EffortArgs {
 }
 
 pub fn compile(args: &CompileArgs) -> Outcome<ExitCode> {
-    let (context, output) = (context(), args.output.as_deref());
-    let gpu = match (args.emit, output.and_then(extension)) {
-        (Some(CompileForm::Ptx), _) | (None, Some("ptx")) => Some(GpuForm::Ptx),
-        (Some(CompileForm::Amdgcn), Some("s")) => Some(GpuForm::AmdgcnText),
-        (Some(CompileForm::Amdgcn), _) => Some(GpuForm::AmdgcnObject),
-        (Some(CompileForm::Spirv), _) | (None, Some("spv")) => Some(GpuForm::Spirv),
-        _ => None,
-    };
-    let format = match (args.emit, output.and_then(extension)) {
-        _ if gpu.is_some() => Format::Ptx,
-        (Some(CompileForm::Bitcode), _) | (None, Some("bc")) => Format::Bitcode,
-        (Some(CompileForm::Asm), _) | (None, Some("s")) => Format::Assembly,
-        (Some(CompileForm::Obj), _) | (None, Some("o")) => Format::Object,
-        _ => Format::Llvm,
-    };
-    let (triple, chip) = (args.triple.as_deref(), args.chip.as_deref());
-    gpu::check_options(gpu, triple, chip)?;
-    let is_binary = matches!(gpu, Some(GpuForm::AmdgcnObject | GpuForm::Spirv));
-    refuse_terminal(output, is_binary || matches!(format, Format::Bitcode | Format::Object))?;
-    let ((program, _), mut code) = (Program::read(context, &args.input)?, None);
-    program.prepare(format, triple)?;
-    let mut offload = gpu.map(|form| {
-        let code = &mut code;
-        move |module: &mut Module| {
-            form.take_kernels(module, args.effort.saturation(), chip).map(|it| *code = it)
-        }
-    });
-    let module = args.effort.lower(
-        context,
-        program,
-        (format, triple),
-        &[],
-        offload.as_mut().map(|it| it as Offload),
-    )?;
-    let bytes = match (code, gpu) {
-        (Some(_), _) if triple.is_some_and(|triple| !triple.starts_with("nvptx64")) => {
-            return Err(Failure::bad_input("kernels are written for `nvptx64` only"));
-        }
-        (Some(code), _) => code,
-        (None, None | Some(GpuForm::Ptx)) => match chip {
-            Some(chip) => egret_codegen::ptx_for_chip(module, chip)?,
-            None => egret_codegen::emit(module, format, triple)?,
-        },
-        (None, Some(_)) => return Err(gpu::only_mlir()),
-    };
+    let output = args.output.as_deref();
+    let bytes = match (args.emit, output.and_then(extension)) {
+        (Some(CompileForm::Ptx), _) | (None, Some("ptx")) => args.for_gpu(GpuForm::Ptx),
+        (Some(CompileForm::Amdgcn), Some("s")) => args.for_gpu(GpuForm::AmdgcnText),
+        (Some(CompileForm::Amdgcn), _) => args.for_gpu(GpuForm::AmdgcnObject),
+        (Some(CompileForm::Spirv), _) | (None, Some("spv")) => args.for_gpu(GpuForm::Spirv),
+        (Some(CompileForm::Bitcode), _) | (None, Some("bc")) => args.for_cpu(Format::Bitcode),
+        (Some(CompileForm::Asm), _) | (None, Some("s")) => args.for_cpu(Format::Assembly),
+        (Some(CompileForm::Obj), _) | (None, Some("o")) => args.for_cpu(Format::Object),
+        _ => args.for_cpu(Format::Llvm),
+    }?;
     files::write(output, &bytes)?;
     Ok(ExitCode::SUCCESS)
+}
+
+impl CompileArgs {
+    fn for_cpu(&self, format: Format) -> Outcome<Vec<u8>> {
+        let (context, triple) = (context(), self.triple.as_deref());
+        gpu::check_options(None, triple, self.chip.as_deref())?;
+        refuse_terminal(self.output.as_deref(), matches!(format, Format::Bitcode | Format::Object))?;
+        let (mut program, _) = Program::read(context, &self.input)?;
+        program.prepare(format, triple)?;
+        self.effort.optimise_for_cpu(&mut program, triple)?;
+        let module = self.effort.lower(context, program, (format, triple), &[])?;
+        Ok(egret_codegen::emit(module, format, triple)?)
+    }
+
+    fn for_gpu(&self, form: GpuForm) -> Outcome<Vec<u8>> {
+        let (context, triple, chip) = (context(), self.triple.as_deref(), self.chip.as_deref());
+        gpu::check_options(Some(form), triple, chip)?;
+        self.effort.kernels.refuse_cpu()?;
+        refuse_terminal(self.output.as_deref(), matches!(form, GpuForm::AmdgcnObject | GpuForm::Spirv))?;
+        let (mut program, _) = Program::read(context, &self.input)?;
+        if form != GpuForm::Ptx && matches!(program, Program::Llvm(_)) {
+            return Err(gpu::only_mlir());
+        }
+        program.prepare(Format::Ptx, triple)?;
+        let offload = |module: &mut Module| form.take_kernels(module, self.effort.saturation(), chip);
+        if let Some(code) = self.effort.optimise_for_gpu(&mut program, None, &offload)?.flatten() {
+            return match triple.is_none_or(|triple| triple.starts_with("nvptx64")) {
+                true => Ok(code),
+                false => Err(Failure::bad_input("kernels are written for `nvptx64` only")),
+            };
+        }
+        // Only PTX does without kernels, and then has the functions.
+        let module = self.effort.lower(context, program, (Format::Ptx, triple), &[])?;
+        Ok(match chip {
+            Some(chip) => egret_codegen::ptx_for_chip(module, chip)?,
+            None => egret_codegen::emit(module, Format::Ptx, triple)?,
+        })
+    }
 }
 
 /// Prints the entry's results. An LLVM module's `main` is a C program's, whose result is its status.
@@ -254,14 +261,13 @@ pub fn run(args: &RunArgs) -> Outcome<ExitCode> {
         }
         return super::clif::run(&input, args.effort.saturation(), &args.entry, &args.arguments);
     }
-    let (program, _) = Program::parse(context, &input, extension(&args.input))?;
+    let (mut program, _) = Program::parse(context, &input, extension(&args.input))?;
     program.prepare(Format::Object, None)?;
     let is_c_main = matches!(program, Program::Llvm(_)) && args.entry == "main";
     let entry = entry(&program, &args.entry);
     let types = result_types(&program, entry).unwrap_or_default();
-    let lower = |program, offload: Option<Offload>| {
-        args.effort.kernels.check_runs_here()?;
-        let module = args.effort.lower(context, program, (Format::Object, None), &[entry], offload)?;
+    let lower = |program| {
+        let module = args.effort.lower(context, program, (Format::Object, None), &[entry])?;
         args.shared_libs.iter().try_for_each(|library| egret_codegen::load_library(library))?;
         Outcome::Ok(module)
     };
@@ -270,15 +276,21 @@ pub fn run(args: &RunArgs) -> Outcome<ExitCode> {
         DeviceName::Interpreter => {
             super::interpret::run(program, &args.effort.saturation, entry, &args.arguments)?
         }
-        DeviceName::Cpu => call(lower(program, None)?)?,
+        DeviceName::Cpu => {
+            args.effort.kernels.check_runs_here()?;
+            args.effort.optimise_for_cpu(&mut program, None)?;
+            call(lower(program)?)?
+        }
         DeviceName::Gpu(_) if matches!(program, Program::Llvm(_)) => return Err(gpu::only_mlir()),
         DeviceName::Gpu(choice) => {
-            let (gpu, mut host) = (Gpu::open(choice, &args.recording)?, None);
-            let mut offload = |module: &mut Module| {
-                gpu.take_kernels(module, entry, args.effort.saturation()).map(|it| host = Some(it))
-            };
-            let module = lower(program, Some(&mut offload))?;
-            gpu.serve(host.ok_or_else(gpu::only_mlir)?, || call(module))?
+            let gpu = Gpu::open(choice, &args.recording)?;
+            args.effort.kernels.check_runs_here()?;
+            let kernels = args.effort.kernels.options(None, args.effort.saturation.fast_math)?;
+            let offload = |module: &mut Module| gpu.take_kernels(module, entry, args.effort.saturation());
+            let host =
+                args.effort.optimise_for_gpu(&mut program, kernels, &offload)?.ok_or_else(gpu::only_mlir)?;
+            let module = lower(program)?;
+            gpu.serve(host, || call(module))?
         }
     };
     let text = match (args.entry_point_result, &results[..]) {

@@ -127,6 +127,10 @@ impl<'ctx> Program<'ctx> {
         Ok((Self::Mlir(Box::new(module)), form))
     }
 
+    pub fn is_toy(&self) -> bool {
+        matches!(self, Self::Mlir(module) if egret_frontends::has_dialect(module, "toy"))
+    }
+
     /// Settles the machine that an LLVM module is optimised for.
     pub fn prepare(&self, format: Format, triple: Option<&str>) -> Outcome<()> {
         match self {
