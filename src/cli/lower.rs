@@ -220,8 +220,13 @@ impl CompileArgs {
         refuse_terminal(self.output.as_deref(), matches!(format, Format::Bitcode | Format::Object))?;
         let (mut program, _) = Program::read(context, &self.input)?;
         program.prepare(format, triple)?;
+        let (is_toy, is_mlir) = (program.is_toy(), matches!(program, Program::Mlir(_)));
         self.effort.optimise_for_cpu(&mut program, triple)?;
         let module = self.effort.lower(context, program, (format, triple), &[])?;
+        // As LLVM IR, other programs keep the signature that `mlir-translate` would give them.
+        if is_toy || is_mlir && matches!(format, Format::Assembly | Format::Object) {
+            super::exit_status::add(context, module, is_toy);
+        }
         Ok(egret_codegen::emit(module, format, triple)?)
     }
 

@@ -7,6 +7,7 @@ mod crash_guard;
 mod devices;
 mod dialects;
 mod doctor;
+mod exit_status;
 mod experiment;
 mod explore;
 mod export;

@@ -26,6 +26,22 @@ fn the_example_loses_its_transposes_and_runs() {
 }
 
 #[test]
+fn a_compiled_program_ends_with_the_status_zero() {
+    let scratch = Scratch::new();
+    let plain = "llvm.func @putchar(i32) -> i32
+        func.func @main() { %c = arith.constant 49 : i32 %r = llvm.call @putchar(%c) : (i32) -> i32 return }";
+    for (name, text, output) in [
+        ("in.toy", "def main() { print(1); }", "out.ll"),
+        ("in.toy", "def main() { print(1); return [[1, 2], [3, 4]]; }", "out.o"),
+        ("in.mlir", plain, "out.o"),
+    ] {
+        scratch.write(name, text).egret(&format!("compile {name} -o {output}")).succeeded();
+        scratch.run("clang-22", &[output, "-o", "program"]).succeeded();
+        assert!(scratch.run(scratch.path("program").to_str().unwrap(), &[]).succeeded().starts_with('1'));
+    }
+}
+
+#[test]
 fn structs_numbers_and_three_axes() {
     let program = "struct Pair { var left; var right; }
         struct Box { Pair pair; var scale; }
