@@ -270,17 +270,17 @@ pub fn run(args: &RunArgs) -> Outcome<ExitCode> {
     program.prepare(Format::Object, None)?;
     let is_c_main = matches!(program, Program::Llvm(_)) && args.entry == "main";
     let entry = entry(&program, &args.entry);
+    let caller = bind_arguments(&mut program, entry, &args.arguments)?;
+    let (entry, arguments) = caller.as_deref().map_or((entry, &args.arguments[..]), |caller| (caller, &[]));
     let types = result_types(&program, entry).unwrap_or_default();
     let lower = |program| {
         let module = args.effort.lower(context, program, (Format::Object, None), &[entry])?;
         args.shared_libs.iter().try_for_each(|library| egret_codegen::load_library(library))?;
         Outcome::Ok(module)
     };
-    let call = |module| Ok(egret_codegen::run_lowered(module, entry, &args.arguments, &types)?);
+    let call = |module| Ok(egret_codegen::run_lowered(module, entry, arguments, &types)?);
     let results = match args.device {
-        DeviceName::Interpreter => {
-            super::interpret::run(program, &args.effort.saturation, entry, &args.arguments)?
-        }
+        DeviceName::Interpreter => super::interpret::run(program, &args.effort.saturation, entry, arguments)?,
         DeviceName::Cpu => {
             args.effort.kernels.check_runs_here()?;
             args.effort.optimise_for_cpu(&mut program, None)?;
@@ -317,6 +317,16 @@ fn entry<'a>(program: &Program, name: &'a str) -> &'a str {
     let symbols = module.symbols();
     let is_model = ["predict", "predict_batch"].into_iter().all(|it| symbols.contains_key(it));
     if is_model && name == "main" && !symbols.contains_key(name) { "predict" } else { name }
+}
+
+/// If `entry` takes tensors or memrefs, gives a function that calls it on `words`.
+fn bind_arguments(program: &mut Program, entry: &str, words: &[String]) -> Outcome<Option<String>> {
+    let Program::Mlir(module) = program else { return Ok(None) };
+    if !module.symbols().contains_key(entry) {
+        // A graph outside any function becomes `main` only now.
+        egret_frontends::lower(module)?;
+    }
+    Ok(egret_dialects::runner::bind_arguments(module, entry, words)?)
 }
 
 /// Once it is lowered, a tensor or a memref is a bare descriptor.

@@ -45,6 +45,31 @@ fn tensors_that_are_returned_are_printed_by_rows() {
 }
 
 #[test]
+fn tensors_and_memrefs_are_taken_as_arguments() {
+    let text =
+        "func.func @main(%t: tensor<?x2xi16>, %at: index, %m: memref<?xi16>) -> (tensor<?x2xi16>, i16) {
+          %x = memref.load %m[%at] : memref<?xi16>
+          %old = tensor.extract %t[%at, %at] : tensor<?x2xi16>
+          memref.store %old, %m[%at] : memref<?xi16>
+          %y = memref.load %m[%at] : memref<?xi16>
+          %new = tensor.insert %x into %t[%at, %at] : tensor<?x2xi16>
+          return %new, %y : tensor<?x2xi16>, i16
+        }
+        func.func @open(%t: tensor<?x?xf32>) { return }";
+    let scratch = Scratch::new();
+    scratch.write("in.mlir", text);
+    for device in ["cpu", "interpreter"] {
+        let run = |words| scratch.egret(&format!("run in.mlir --device {device} {words}"));
+        assert_eq!(run("1,2,3,4 1 [8,-9]").succeeded(), "[1, 2]\n[3, -9]\n4\n");
+        run("1,2").ended(2, &["in.mlir:1:1", "takes 3 arguments, but got 1"]);
+        run("1,2,3 0 1").ended(2, &["argument 1 of `main`", "a multiple of 2 numbers"]);
+        run("1,2 0 1.5").ended(2, &["argument 3 of `main`", "`1.5` is not a number of type `i16`"]);
+        run("[[1,2],[3,4]] 0 1").ended(2, &["one list of numbers"]);
+        run("-e open 1").ended(2, &["at most one `?`"]);
+    }
+}
+
+#[test]
 fn an_unranked_memref_outlives_its_stack_scope() {
     let text = "func.func @main(%n: index, %bit: i1) -> (index, i1) {
           %m = memref.alloc(%n) : memref<?xf32>

@@ -1,11 +1,13 @@
 //! What compiled and interpreted programs share: the text of MLIR's runner helpers, and their arguments.
 
+mod buffers;
 mod returned;
 mod words;
 
 use std::ffi::{CStr, c_char, c_int};
 use std::time::{SystemTime, UNIX_EPOCH};
 
+pub use buffers::bind_arguments;
 use egret_ir::{FloatFormat, Signedness, Type};
 use egret_rules::signed;
 pub use returned::Returned;
