@@ -67,13 +67,22 @@ fn clang_applies_a_proved_rule_and_points_at_the_source() {
 }
 
 #[test]
+fn rules_are_disabled_by_globs() {
+    let scratch = Scratch::new();
+    for (glob, stays) in [("*", true), ("shl-*", false)] {
+        let passes = format!("-passes=egret<no-search;disable={glob}>");
+        assert_eq!(opt(&scratch, &[&passes], THERE_AND_BACK).succeeded().contains("sub i32"), stays);
+    }
+}
+
+#[test]
 fn wrong_options_are_errors() {
     let scratch = Scratch::new();
     for (options, message) in [
         ("fast", "there is no option `fast`"),
         ("jobs=0", "from 1 to 1024"),
         ("target=x87", "cannot read x87"),
-        ("disable=nothing", "there is no rule `nothing`"),
+        ("disable=nothing", "no rule matches `nothing`"),
     ] {
         opt(&scratch, &[&format!("-passes=egret<{options}>")], THERE_AND_BACK).ended(1, &[message]);
     }

@@ -6,6 +6,8 @@ mod bufferization;
 #[allow(missing_docs, reason = "only `internals` shows it")]
 mod build;
 mod cf;
+#[doc(hidden)]
+pub mod choice;
 mod custom;
 mod folders;
 mod func;

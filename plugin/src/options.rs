@@ -5,12 +5,12 @@ pub struct Options<'a> {
     pub target: Option<&'a str>,
     pub rules: Vec<&'a str>,
     pub proofs: Vec<&'a str>,
-    pub disabled: Vec<&'a str>,
+    pub disabled: Vec<String>,
     pub no_search: bool,
     pub jobs: Option<u16>,
 }
 
-const KNOWN: &str = "target=NAME|FILE, rules=FILE, proofs=FILE, disable=RULE, no-search and jobs=N";
+const KNOWN: &str = "target=NAME|FILE, rules=FILE, proofs=FILE, disable=GLOB, no-search and jobs=N";
 
 impl<'a> Options<'a> {
     /// Of two values for `target` or `jobs`, the later counts.
@@ -21,7 +21,7 @@ impl<'a> Options<'a> {
                 Some(("target", name)) => options.target = Some(name),
                 Some(("rules", file)) => options.rules.push(file),
                 Some(("proofs", file)) => options.proofs.push(file),
-                Some(("disable", rule)) => options.disabled.push(rule),
+                Some(("disable", glob)) => options.disabled.push(glob.to_owned()),
                 Some(("jobs", count)) => {
                     let count = count.parse().ok().filter(|count| (1..=1024).contains(count));
                     options.jobs = Some(count.ok_or(format!("`{option}` needs a number from 1 to 1024"))?);

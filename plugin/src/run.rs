@@ -3,6 +3,7 @@
 use std::mem::ManuallyDrop;
 
 use egret_codegen::{Module, Site};
+use egret_dialects::choice::{Choice, Filter, SEE_THE_LIST};
 use egret_egraph::{Engine, Questions, Target};
 use egret_ir::Source;
 use egret_rules::{ProofTable, ProvedRule, Rule};
@@ -66,24 +67,17 @@ fn optimise(module: &Module, options: &Options, wants_remarks: bool) -> Result<O
     }
     let target = target_file(module, options.target.unwrap_or("size"))?;
     let target = Target::parse(&target, &library, egret_dialects::target).map_err(text)?;
-    let switches = target.switches(&library.rules()[first_optional..first_users]).map_err(text)?;
+    let filter = Filter::read(&[], &options.disabled, |it| it.is_used_in(&library), SEE_THE_LIST)?;
+    let mut choice = Choice::new(&library, &filter);
+    choice.switch(&library, first_optional..first_users, &target).map_err(text)?;
     let mut proofs = egret_dialects::proofs();
     for file in &options.proofs {
         proofs.extend(ProofTable::parse(&read(file)?).map_err(text)?);
     }
-    if let Some(name) =
-        options.disabled.iter().find(|name| !library.rules().iter().any(|it| is_named(it, name)))
-    {
-        return Err(format!("there is no rule `{name}`; `egret rules list` shows their names"));
-    }
+    let wanted = choice.among(&library, 0..library.rules().len()).into_iter();
+    let rules: Vec<ProvedRule> =
+        wanted.map(|rule| proofs.get(rule).ok_or_else(|| unproved(rule))).collect::<Result<_, _>>()?;
 
-    let mut rules: Vec<ProvedRule> = Vec::new();
-    for (number, rule) in library.rules().iter().enumerate() {
-        let is_off = number.checked_sub(first_optional).and_then(|at| switches.get(at)) == Some(&false);
-        if !is_off && !options.disabled.iter().any(|name| is_named(rule, name)) {
-            rules.push(proofs.get(rule).ok_or_else(|| unproved(rule))?);
-        }
-    }
     let mut engine = Engine::new(&library, &rules).with_costs(&target);
     if options.no_search {
         engine = engine.without_search();
@@ -130,11 +124,6 @@ fn target_file(module: &Module, name: &str) -> Result<Source, String> {
     let machine = MACHINES.iter().find(|it| triple.as_str().to_bytes().starts_with(it.0.as_bytes()));
     let name = if name == "machine" { machine.map_or("size", |it| it.1) } else { name };
     egret_dialects::target(name).map_or_else(|| read(name), Ok)
-}
-
-/// A family's name stands for all its members.
-fn is_named(rule: &Rule, name: &str) -> bool {
-    rule.name() == name || rule.name().split('/').next() == Some(name)
 }
 
 fn unproved(rule: &Rule) -> String {

@@ -67,7 +67,7 @@ fn load_for(args: &SaturationArgs, target: &Path, will_lower: bool) -> Outcome<S
     let mut set = RuleSet::extend(library, &args.rules)?;
     let target = Target::parse(&target_file(target)?, &set.library, egret_dialects::target)?;
     if let Some(optional) = optional {
-        set.switch(optional.start, &target.switches(&set.library.rules()[optional])?);
+        set.choice.switch(&set.library, optional, &target)?;
     }
     let tensors = set.tensors.prelude(args, will_lower)?;
     Ok(Setup { set, target, tensors, proofs: egret_dialects::proofs })

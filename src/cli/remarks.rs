@@ -2,12 +2,13 @@
 
 use std::cmp::Reverse;
 
+use egret_dialects::choice;
 use egret_egraph::{Questions, Remark};
 use egret_rules::ProvedRule;
 
 use super::args::SaturationArgs;
 use super::failure::{Failure, Outcome};
-use super::rule_set::{RuleSet, matchers, matches};
+use super::rule_set::{RuleSet, patterns};
 
 /// For one name after `--why-not`, this many of the nearest misses are shown.
 const NEAREST: usize = 3;
@@ -16,9 +17,9 @@ const NEAREST: usize = 3;
 pub fn questions(set: &RuleSet, rules: &[ProvedRule], args: &SaturationArgs) -> Outcome<Questions> {
     let mut questions = Questions::default();
     questions.explain = args.explain;
-    for (glob, name) in matchers(&args.why_not, &set.library)?.iter().zip(&args.why_not) {
+    for (pattern, name) in patterns(&args.why_not, &set.library)?.iter().zip(&args.why_not) {
         let asked: Vec<usize> =
-            (0..rules.len()).filter(|&number| matches(glob, rules[number].rule())).collect();
+            (0..rules.len()).filter(|&number| pattern.matches(rules[number].rule().name())).collect();
         if asked.is_empty() {
             return Err(Failure::bad_input(format!(
                 "`{name}` cannot fire: --only-rules, --disable-rules or the target leaves it out"
@@ -35,7 +36,7 @@ pub fn questions(set: &RuleSet, rules: &[ProvedRule], args: &SaturationArgs) -> 
 pub fn describe(remarks: &[Remark], questions: &Questions, rules: &[ProvedRule]) -> String {
     let show = |remark: &Remark| format!("@{}: {}\n", remark.function.escape_debug(), remark.text);
     let mut text: String = remarks.iter().filter(|remark| remark.miss.is_none()).map(show).collect();
-    let family = |number: &usize| rules[*number].rule().name().split('/').next();
+    let family = |number: &usize| choice::family(rules[*number].rule().name());
     for members in questions.why_not.chunk_by(|a, b| family(a) == family(b)) {
         let own = remarks
             .iter()
@@ -43,7 +44,7 @@ pub fn describe(remarks: &[Remark], questions: &Questions, rules: &[ProvedRule])
         let mut misses: Vec<((usize, u32), &Remark)> = own.collect();
         misses.sort_by_key(|&((_, nearness), _)| Reverse(nearness));
         let (first, best) = (rules[members[0]].rule(), misses.first().map_or(0, |it| it.0.1));
-        text += &format!("why not {} ({}):\n", family(&members[0]).unwrap_or_default(), first.place());
+        text += &format!("why not {} ({}):\n", family(&members[0]), first.place());
         if best == 0 {
             text += &format!(
                 "  {}\n",

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
+use egret_dialects::choice::{Choice, Filter, Pattern, SEE_THE_LIST};
 use egret_ir::{Diagnostics, Registry, Source};
 use egret_rules::{Library, Rule};
-use globset::{Glob, GlobMatcher};
 
 use super::args::RuleArgs;
 use super::extensions::installed;
@@ -18,7 +18,7 @@ pub struct RuleSet {
     pub library: Library,
     /// How many of the library's rules are built in. They come first.
     built_in: usize,
-    selected: Vec<bool>,
+    pub choice: Choice,
     pub tensors: TensorRules,
 }
 
@@ -45,47 +45,30 @@ impl RuleSet {
 
     /// All the rules of `library`, as the user's.
     pub fn whole(library: Library) -> Outcome<Self> {
-        let (selected, tensors) = (vec![true; library.rules().len()], TensorRules::read(&[], false)?);
-        Ok(Self { library, built_in: 0, selected, tensors })
+        let (choice, tensors) = (Choice::new(&library, &Filter::default()), TensorRules::read(&[], false)?);
+        Ok(Self { library, built_in: 0, choice, tensors })
     }
 
     fn on_top_of(mut library: Library, args: &RuleArgs, sources: &[Source]) -> Outcome<Self> {
         let built_in = library.rules().len();
         load_sources(&mut library, sources)?;
         let mut tensors = TensorRules::read(sources, built_in > 0)?;
-        let known = |patterns| matchers_among(patterns, &library, &|glob| tensors.has(glob));
-        let (only, disabled) = (known(&args.only_rules)?, known(&args.disable_rules)?);
-        (tensors.only, tensors.disabled) = (only.clone(), disabled.clone());
-        let is_selected = |rule: &Rule| {
-            (only.is_empty() || only.iter().any(|glob| matches(glob, rule)))
-                && !disabled.iter().any(|glob| matches(glob, rule))
-        };
-        let selected = library.rules().iter().map(is_selected).collect();
-        Ok(Self { library, built_in, selected, tensors })
-    }
-
-    /// Leaves out the rules from the one at `first` on whose switch is off.
-    pub fn switch(&mut self, first: usize, switches: &[bool]) {
-        self.selected[first..]
-            .iter_mut()
-            .zip(switches)
-            .for_each(|(is_selected, is_on)| *is_selected &= is_on);
-    }
-
-    fn selected(&self, range: std::ops::Range<usize>) -> Vec<&Rule> {
-        range.filter(|&number| self.selected[number]).map(|number| &self.library.rules()[number]).collect()
+        let is_used = |pattern: &Pattern| pattern.is_used_in(&library) || tensors.has(pattern);
+        tensors.filter = Filter::read(&args.only_rules, &args.disable_rules, is_used, SEE_THE_LIST)
+            .map_err(Failure::bad_input)?;
+        Ok(Self { choice: Choice::new(&library, &tensors.filter), library, built_in, tensors })
     }
 
     pub fn built_in(&self) -> Vec<&Rule> {
-        self.selected(0..self.built_in)
+        self.choice.among(&self.library, 0..self.built_in)
     }
 
     pub fn users(&self) -> Vec<&Rule> {
-        self.selected(self.built_in..self.selected.len())
+        self.choice.among(&self.library, self.built_in..self.library.rules().len())
     }
 
     pub fn all(&self) -> Vec<&Rule> {
-        self.selected(0..self.selected.len())
+        self.choice.among(&self.library, 0..self.library.rules().len())
     }
 }
 
@@ -137,29 +120,6 @@ pub fn load_dialects(library: &mut Library, sources: &[Source]) -> Outcome<Regis
     Ok(registry)
 }
 
-/// A family's name stands for all its members.
-pub fn matches(glob: &GlobMatcher, rule: &Rule) -> bool {
-    glob.is_match(rule.name()) || rule.name().split_once('/').is_some_and(|(family, _)| glob.is_match(family))
-}
-
-/// A pattern that matches no rule is most likely a typing error.
-pub fn matchers(patterns: &[String], library: &Library) -> Outcome<Vec<GlobMatcher>> {
-    matchers_among(patterns, library, &|_| false)
-}
-
-fn matchers_among(
-    patterns: &[String],
-    library: &Library,
-    matches_another: &dyn Fn(&GlobMatcher) -> bool,
-) -> Outcome<Vec<GlobMatcher>> {
-    let compile = |pattern: &String| {
-        let glob = Glob::new(pattern).map_err(Failure::bad_input)?.compile_matcher();
-        match library.rules().iter().any(|rule| matches(&glob, rule)) || matches_another(&glob) {
-            true => Ok(glob),
-            false => Err(Failure::bad_input(format!(
-                "no rule matches `{pattern}`; `egret rules list` shows their names"
-            ))),
-        }
-    };
-    patterns.iter().map(compile).collect()
+pub fn patterns(texts: &[String], library: &Library) -> Outcome<Vec<Pattern>> {
+    Pattern::read_all(texts, |pattern| pattern.is_used_in(library), SEE_THE_LIST).map_err(Failure::bad_input)
 }

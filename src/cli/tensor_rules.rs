@@ -1,9 +1,9 @@
 //! Reads, proves and reports rules on tensors, and hands them to the pass `saturate`.
 
+use egret_dialects::choice::{Filter, Pattern};
 use egret_ir::Source;
 use egret_passes::Prelude;
 use egret_tensors::{Options, Rule, Verdict};
-use globset::GlobMatcher;
 use serde_json::json;
 
 use super::args::{ProofArgs, SaturationArgs};
@@ -15,8 +15,7 @@ use super::verdicts::{Tally, in_parallel};
 pub struct TensorRules {
     has_built_in: bool,
     users: Vec<Rule>,
-    pub only: Vec<GlobMatcher>,
-    pub disabled: Vec<GlobMatcher>,
+    pub filter: Filter,
 }
 
 pub struct Judged<'a> {
@@ -32,26 +31,21 @@ impl TensorRules {
         for source in sources.iter().filter(|it| Rule::recognises(it)) {
             users.extend(Rule::read(source)?);
         }
-        Ok(Self { has_built_in, users, only: Vec::new(), disabled: Vec::new() })
-    }
-
-    fn is_selected(&self, rule: &Rule) -> bool {
-        let matches = |glob: &GlobMatcher| glob.is_match(rule.name());
-        (self.only.is_empty() || self.only.iter().any(matches)) && !self.disabled.iter().any(matches)
+        Ok(Self { has_built_in, users, filter: Filter::default() })
     }
 
     pub fn all(&self) -> Vec<&Rule> {
         let built_in = if self.has_built_in { Rule::built_in() } else { &[] };
-        built_in.iter().chain(&self.users).filter(|rule| self.is_selected(rule)).collect()
+        built_in.iter().chain(&self.users).filter(|rule| self.filter.admits(rule.name())).collect()
     }
 
-    pub fn has(&self, glob: &GlobMatcher) -> bool {
-        self.all().iter().any(|rule| glob.is_match(rule.name()))
+    pub fn has(&self, pattern: &Pattern) -> bool {
+        self.all().iter().any(|rule| pattern.matches(rule.name()))
     }
 
     /// Proves the user's rules. The tests prove the built-in ones.
     pub fn prelude(&self, args: &SaturationArgs, will_lower: bool) -> Outcome<Prelude> {
-        let users: Vec<&Rule> = self.users.iter().filter(|rule| self.is_selected(rule)).collect();
+        let users: Vec<&Rule> = self.users.iter().filter(|rule| self.filter.admits(rule.name())).collect();
         admit(&judge(&users, &args.rules.proofs)?, args.trust)?;
         let (rules, mut options) = (self.clone(), Options::default());
         (options.fast_math, options.explain, options.node_limit) =

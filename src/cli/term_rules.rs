@@ -3,9 +3,9 @@
 use std::process::ExitCode;
 use std::time::Duration;
 
+use egret_dialects::choice::{Filter, Pattern};
 use egret_ir::Source;
 use egret_terms::{Admitted, Counterexample, Judgement, Rule, Theory, Verdict};
-use globset::{Glob, GlobMatcher};
 use serde_json::{Value, json};
 
 use super::args::VerifyArgs;
@@ -20,22 +20,9 @@ pub fn judge<'a>(
     disabled: &[String],
     timeout: Duration,
 ) -> Outcome<Vec<(Judgement<'a>, f64)>> {
-    let matches = |glob: &GlobMatcher, rule: &Rule| {
-        glob.is_match(rule.name())
-            || rule.name().split_once('/').is_some_and(|(family, _)| glob.is_match(family))
-    };
-    let compile = |pattern: &String| {
-        let glob = Glob::new(pattern).map_err(Failure::bad_input)?.compile_matcher();
-        let is_used = theory.rules().iter().any(|rule| matches(&glob, rule));
-        is_used.then_some(glob).ok_or_else(|| Failure::bad_input(format!("no rule matches `{pattern}`")))
-    };
-    let only: Vec<GlobMatcher> = only.iter().map(compile).collect::<Outcome<_>>()?;
-    let disabled: Vec<GlobMatcher> = disabled.iter().map(compile).collect::<Outcome<_>>()?;
-    let is_selected = |rule: &&Rule| {
-        (only.is_empty() || only.iter().any(|glob| matches(glob, rule)))
-            && !disabled.iter().any(|glob| matches(glob, rule))
-    };
-    let rules: Vec<&Rule> = theory.rules().iter().filter(is_selected).collect();
+    let is_used = |pattern: &Pattern| theory.rules().iter().any(|rule| pattern.matches(rule.name()));
+    let filter = Filter::read(only, disabled, is_used, "").map_err(Failure::bad_input)?;
+    let rules: Vec<&Rule> = theory.rules().iter().filter(|rule| filter.admits(rule.name())).collect();
     in_parallel(&rules, |&rule| Ok(rule.prove(timeout)))
 }
 

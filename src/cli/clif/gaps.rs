@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use clap::Args;
 use egret_clif::{Fate, Gap};
+use egret_dialects::choice::family;
 use egret_ir::Source;
 use egret_rules::{Library, ProvedRule, Rule, Scalar};
 use rayon::prelude::*;
@@ -80,7 +81,7 @@ pub fn gaps(args: &GapsArgs) -> Outcome<ExitCode> {
         let name = proved.rule().name();
         match result {
             Ok(Some(gap)) if missed.insert(&gap.missed) => {
-                families.insert(name.split('/').next());
+                families.insert(family(name));
                 text += &if args.json { as_json(*proved, gap) } else { as_markdown(*proved, gap) };
             }
             Err(reason) if !args.files.is_empty() || reason.starts_with("Cranelift") => {

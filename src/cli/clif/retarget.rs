@@ -75,8 +75,8 @@ pub fn port(args: &PortArgs, sources: &[Source]) -> Outcome<ExitCode> {
     if library.rules().is_empty() {
         return Err(Failure::bad_input("there is no rule to carry"));
     }
-    let only = rule_set::matchers(&args.only_rules, &library)?;
-    let is_wanted = |rule: &&Rule| only.is_empty() || only.iter().any(|glob| rule_set::matches(glob, rule));
+    let only = rule_set::patterns(&args.only_rules, &library)?;
+    let is_wanted = |rule: &&Rule| only.is_empty() || only.iter().any(|it| it.matches(rule.name()));
     let all = carry(&library, &library.rules().iter().filter(is_wanted).collect::<Vec<_>>(), &args.proofs)?;
     match is_json {
         true => files::write(None, all.iter().map(as_json).collect::<String>().as_bytes())?,
