@@ -74,7 +74,9 @@ pub fn main() -> ExitCode {
 
 fn start() -> ExitCode {
     let cli = Cli::from_environment();
-    let worker = std::thread::Builder::new().stack_size(threads(&cli).1).spawn(move || run(cli));
+    let (count, stack_size) = threads(&cli);
+    let worker =
+        std::thread::Builder::new().stack_size(stack_size).spawn(move || run(cli, count, stack_size));
     let outcome = match worker {
         Ok(worker) => worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
         Err(error) => Err(Failure::bad_input(format!("cannot start a thread: {error}"))),
@@ -82,9 +84,8 @@ fn start() -> ExitCode {
     outcome.unwrap_or_else(Failure::report)
 }
 
-fn run(mut cli: Cli) -> Outcome<ExitCode> {
-    let (count, stack_size) = threads(&cli);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(stack_size);
+fn run(mut cli: Cli, threads: usize, stack_size: usize) -> Outcome<ExitCode> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(stack_size);
     pool.use_current_thread()
         .build_global()
         .map_err(|error| Failure::bad_input(format!("cannot start threads: {error}")))?;
