@@ -58,6 +58,11 @@ pub mod internals {
     pub use crate::to_llvm::lower_to_buffers;
     pub use crate::to_llvm::types::convert_type;
 
+    /// The accesses of `memref` and `vector`, and arithmetic on sizes.
+    pub mod memref {
+        pub use crate::memref::{ACCESSES, product, row_major_strides, sum};
+    }
+
     /// Views of the ops of `gpu`, and its passes as functions.
     pub mod gpu {
         pub use crate::gpu::{

@@ -1,6 +1,7 @@
 //! Where the elements of a memref lie in its buffer.
 
 use egret_dialects::internals::Mixed::{Dynamic, Static};
+use egret_dialects::internals::memref::row_major_strides;
 use egret_dialects::internals::{Build, Mixed};
 use egret_ir::{Attribute, Builder, DYNAMIC, OpParts, Signedness, Type, ValueId};
 use egret_kernels::internals::flat;
@@ -44,14 +45,6 @@ pub fn bytes_of(element: &Type) -> i64 {
 
 pub fn address(builder: &mut Builder, memref: ValueId) -> ValueId {
     builder.convert("memref.extract_aligned_pointer_as_index", memref, &Type::Index)
-}
-
-pub fn row_major_strides(builder: &mut Builder, sizes: &[Mixed]) -> Vec<Mixed> {
-    let mut strides = vec![Static(1); sizes.len()];
-    for axis in (1..sizes.len()).rev() {
-        strides[axis - 1] = builder.product(strides[axis], sizes[axis]);
-    }
-    strides
 }
 
 impl Layout {

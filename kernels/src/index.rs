@@ -1,7 +1,7 @@
 //! Arithmetic on sizes and offsets, which builds no op for what is known.
 
 use egret_dialects::internals::Mixed::{Dynamic, Static};
-use egret_dialects::internals::{Build, Mixed};
+use egret_dialects::internals::{Build, Mixed, memref};
 use egret_ir::Builder;
 
 pub trait Arithmetic {
@@ -28,10 +28,7 @@ fn apply(builder: &mut Builder, name: &str, [a, b]: [Mixed; 2], fold: fn(i64, i6
 
 impl Arithmetic for Builder<'_> {
     fn sum(&mut self, a: Mixed, b: Mixed) -> Mixed {
-        match (a, b) {
-            (Static(0), other) | (other, Static(0)) => other,
-            _ => apply(self, "arith.addi", [a, b], i64::wrapping_add),
-        }
+        memref::sum(self, a, b)
     }
 
     fn difference(&mut self, a: Mixed, b: Mixed) -> Mixed {
@@ -39,11 +36,7 @@ impl Arithmetic for Builder<'_> {
     }
 
     fn product(&mut self, a: Mixed, b: Mixed) -> Mixed {
-        match (a, b) {
-            (Static(0), _) | (_, Static(0)) => Static(0),
-            (Static(1), other) | (other, Static(1)) => other,
-            _ => apply(self, "arith.muli", [a, b], i64::wrapping_mul),
-        }
+        memref::product(self, a, b)
     }
 
     fn quotient(&mut self, a: Mixed, b: Mixed) -> Mixed {

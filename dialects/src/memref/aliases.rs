@@ -14,7 +14,7 @@ use crate::affine::{Access, Applied};
 use crate::build::{Build, Mixed};
 
 /// Each access but those of `affine`, with the group of its memref.
-const ACCESSES: [(&str, &str); 9] = [
+pub const ACCESSES: [(&str, &str); 9] = [
     ("memref.load", "memref"),
     ("memref.store", "memref"),
     ("memref.prefetch", "memref"),

@@ -138,7 +138,7 @@ fn spell_out_reshape(builder: &mut Builder, id: OpId) -> Option<ValueId> {
         })
     };
     let sizes: Vec<Mixed> = ty.sizes().into_iter().zip(0..).map(size).collect();
-    let strides = INDICES.packed_strides(builder, &sizes, Mixed::Static(1));
+    let strides = super::row_major_strides(builder, &sizes);
     Some(Window { offsets: vec![Mixed::Static(0)], sizes, strides }.reinterpret(builder, source, &ty))
 }
 

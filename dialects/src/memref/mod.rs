@@ -17,9 +17,11 @@ use egret_ir::{Attribute, Constraint, Op, Property, Registry, Type};
 use egret_passes::Pass;
 
 pub use access::ATOMIC_KINDS;
+pub use aliases::ACCESSES;
 pub use allocation::{check_dynamic_sizes, check_symbols};
 pub use axes::{Arithmetic, Axes};
 pub use layout::{collapsed_type, dropped_axes, expanded_type, rank_reduced_type};
+pub use numbers::{product, row_major_strides, sum};
 pub use reshape::{permutation, reassociation, reassociation_attribute};
 pub use view::Window;
 

@@ -17,6 +17,7 @@ fn built(builder: &mut Builder, name: &str, operands: [Mixed; 2]) -> Mixed {
     Dynamic(builder.alike(name, &operands))
 }
 
+/// `a + b`
 pub fn sum(builder: &mut Builder, a: Mixed, b: Mixed) -> Mixed {
     match (a, b) {
         (Static(0), other) | (other, Static(0)) => other,
@@ -25,6 +26,7 @@ pub fn sum(builder: &mut Builder, a: Mixed, b: Mixed) -> Mixed {
     }
 }
 
+/// `a * b`
 pub fn product(builder: &mut Builder, a: Mixed, b: Mixed) -> Mixed {
     match (a, b) {
         (Static(0), _) | (_, Static(0)) => Static(0),
@@ -42,3 +44,8 @@ fn if_one(builder: &mut Builder, value: ValueId, choices: [Mixed; 2]) -> ValueId
 
 /// With the ops of `arith`, on `index`.
 pub const INDICES: Arithmetic = Arithmetic { sum, product, if_one };
+
+/// The strides of a memref of these sizes that has no layout.
+pub fn row_major_strides(builder: &mut Builder, sizes: &[Mixed]) -> Vec<Mixed> {
+    INDICES.packed_strides(builder, sizes, Static(1))
+}

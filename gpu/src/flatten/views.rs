@@ -2,6 +2,7 @@
 
 use egret_dialects::internals::Mixed::{Dynamic, Static};
 use egret_dialects::internals::gpu::{Kernel, is_in_workgroup};
+use egret_dialects::internals::memref::ACCESSES;
 use egret_dialects::internals::{Build, Mixed};
 use egret_ir::{
     Attribute, BlockId, Builder, Diagnostic, Dominators, Module, Op, OpId, Order, Step, Type, ValueId,
@@ -16,18 +17,6 @@ use crate::classes::{memrefs, root};
 use crate::layout::{Layout, bytes_of, is_memref, is_row_major, is_scalar, is_strided};
 use crate::numbers::Arithmetic;
 use crate::stages::members;
-
-/// Each access, and the group of its memref.
-const ACCESSES: [(&str, &str); 8] = [
-    ("memref.load", "memref"),
-    ("memref.store", "memref"),
-    ("memref.atomic_rmw", "memref"),
-    ("memref.generic_atomic_rmw", "memref"),
-    ("vector.load", "base"),
-    ("vector.store", "base"),
-    ("vector.maskedload", "base"),
-    ("vector.maskedstore", "base"),
-];
 
 struct Flattener {
     kernel: OpId,

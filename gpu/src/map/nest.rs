@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use egret_dialects::internals::Mixed::{Dynamic, Static};
+use egret_dialects::internals::memref::row_major_strides;
 use egret_dialects::internals::{Applied, Build, Mixed, Structured};
 use egret_ir::{AffineMap, Builder, Module, OpId, Type, ValueId};
 use egret_kernels::internals::{GUESSED_COUNT, linear, written_along};
@@ -11,7 +12,7 @@ use super::Mapper;
 use super::launch::{LANES, has_vectors, load, store};
 use super::stage::{Elements, Source, Stage, counters_of, read_by_body};
 use crate::classes::Facts;
-use crate::layout::{Layout, is_memref, is_row_major, row_major_strides};
+use crate::layout::{Layout, is_memref, is_row_major};
 use crate::numbers::{Arithmetic, FALSE, Numbers, TRUE, Truth};
 
 /// A memref, and one way in which the loops index it.
