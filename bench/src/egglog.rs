@@ -10,7 +10,9 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::Duration;
 
 use egret_egraph::measure::{Shape, Snapshot};
-use egret_rules::{ExprKind, Input, Library, OpId, ProvedRule, Term, TermKind, mask};
+use egret_rules::{Library, OpId, ProvedRule, Term, mask};
+
+use crate::heads::Head;
 
 /// A class is numbered by its graph's position times this, plus Egret's number.
 const CLASSES_PER_GRAPH: usize = 1_000_000;
@@ -150,32 +152,30 @@ struct Query<'a> {
 impl Query<'_> {
     /// Returns the variable for the class of `term`.
     fn term(&mut self, term: &Term) -> String {
-        if let Some(number) = term.variable() {
-            return format!("v{number}");
+        let (at, asked) = (self.atoms.len(), Head::of(term));
+        if !matches!(asked, Head::Variable(_)) {
+            self.atoms.push(String::new());
         }
-        let at = self.atoms.len();
-        self.atoms.push(String::new());
         let (mut class, mut rest) = (format!("class{at}"), String::new());
-        let head = match &term.kind {
-            TermKind::Poison => "poison".to_owned(),
-            TermKind::Constant(constant) => match constant.kind {
-                ExprKind::Literal(bits) => {
-                    self.literals.insert(bits);
-                    format!("literal{bits}")
-                }
-                ExprKind::Input(Input::Variable(number)) => {
-                    class = format!("v{number}");
-                    "const".to_owned()
-                }
-                _ => unreachable!("a constant on the left side is a literal or a variable"),
-            },
-            TermKind::Op { op, flags, operands } => {
-                rest = operands.iter().fold(format!(" flags{at}"), |rest, it| rest + " " + &self.term(it));
-                let required = flags.iter().filter(|(_, set)| matches!(set.kind, ExprKind::Literal(_)));
-                self.atoms.extend(required.map(|(flag, _)| format!("(!= (& flags{at} {}) 0)", 1 << flag)));
-                head(self.library, *op)
+        let head = match asked {
+            Head::Variable(number) => return format!("v{number}"),
+            Head::Poison => "poison".to_owned(),
+            Head::Literal(bits) => {
+                self.literals.insert(bits);
+                format!("literal{bits}")
             }
-            _ => unreachable!("no e-graph matches a sequence"),
+            Head::Constant(number) => {
+                class = format!("v{number}");
+                "const".to_owned()
+            }
+            Head::Op(op, flags) => {
+                rest = term
+                    .operands()
+                    .iter()
+                    .fold(format!(" flags{at}"), |rest, it| rest + " " + &self.term(it));
+                self.atoms.extend(flags.iter().map(|flag| format!("(!= (& flags{at} {flag}) 0)")));
+                head(self.library, op)
+            }
         };
         self.atoms[at] = format!("(= {class} ({head} tag{at}{rest}))");
         class

@@ -3,6 +3,7 @@
 mod chain;
 mod egglog;
 mod generate;
+mod heads;
 mod machine;
 mod stock_egg;
 

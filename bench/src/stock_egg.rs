@@ -8,7 +8,9 @@ use std::collections::BTreeSet;
 
 use egg::{EGraph, ENodeOrVar, Id, Pattern, PatternAst, Searcher, SymbolLang, Var};
 use egret_egraph::measure::{Shape, Snapshot};
-use egret_rules::{ExprKind, Flags, Input, Library, ProvedRule, Term, TermKind, mask};
+use egret_rules::{Flags, Library, ProvedRule, Term, mask};
+
+use crate::heads::Head;
 
 /// The flags that a pattern's ops must have, by the variable for their first child.
 type Demands = Vec<(Var, Flags)>;
@@ -45,25 +47,20 @@ impl StockRules {
         let mut children: Vec<Id> =
             term.operands().iter().map(|it| self.translate(library, it, ast, demands)).collect();
         let mut tag = variable(format!("tag{}", ast.len()));
-        let head = match &term.kind {
-            TermKind::Sequence(_) | TermKind::Step(..) => unreachable!("no e-graph matches a sequence"),
-            TermKind::Variable(number) => return ast.add(ENodeOrVar::Var(variable(number.to_string()))),
-            TermKind::Poison => "poison".to_owned(),
-            TermKind::Constant(constant) => match constant.kind {
-                ExprKind::Literal(bits) => {
-                    self.literals.insert(bits);
-                    format!("={bits}")
-                }
-                ExprKind::Input(Input::Variable(number)) => {
-                    tag = variable(number.to_string());
-                    "const".to_owned()
-                }
-                _ => unreachable!("a constant on the left side is a literal or a variable"),
-            },
-            TermKind::Op { op, flags, .. } => {
-                let required = flags.iter().filter(|(_, set)| matches!(set.kind, ExprKind::Literal(_)));
-                demands.extend(required.map(|(flag, _)| (tag, 1 << flag)));
-                library.op(*op).name().to_owned()
+        let head = match Head::of(term) {
+            Head::Variable(number) => return ast.add(ENodeOrVar::Var(variable(number.to_string()))),
+            Head::Poison => "poison".to_owned(),
+            Head::Literal(bits) => {
+                self.literals.insert(bits);
+                format!("={bits}")
+            }
+            Head::Constant(number) => {
+                tag = variable(number.to_string());
+                "const".to_owned()
+            }
+            Head::Op(op, flags) => {
+                demands.extend(flags.into_iter().map(|flag| (tag, flag)));
+                library.op(op).name().to_owned()
             }
         };
         children.insert(0, ast.add(ENodeOrVar::Var(tag)));
