@@ -161,12 +161,7 @@ fn function() -> OpDefinition {
 
 fn parse_function(parser: &mut Parser, parts: &mut OpParts) -> Parsed {
     parts.set("sym_name", Attribute::string(parser.symbol()?));
-    let arguments = parser.list("(", ")", |parser| {
-        let name = parser.operand()?;
-        parser.expect(":")?;
-        let ty = parser.ty()?;
-        parser.argument(name, ty)
-    })?;
+    let arguments = parser.list("(", ")", Parser::typed_argument)?;
     let results = if parser.eat("->") { parser.result_types()? } else { Vec::new() };
     let inputs = arguments.iter().map(|argument| argument.ty().clone()).collect();
     parts.set("function_type", Type::function(inputs, results).into());
