@@ -10,17 +10,15 @@ use super::POSITIONED;
 use super::buffer::Buffer;
 use super::numbers::{float_format, integer_type};
 
-/// How to read a result from its slots.
+/// How to read a value from its slots.
 enum Shape {
-    Integer {
-        slot: usize,
-        width: u32,
-    },
-    Float {
-        slot: usize,
-        format: FloatFormat,
-    },
+    Integer { slot: usize, width: u32 },
+    Float { slot: usize, format: FloatFormat },
     Vector(Vec<Shape>),
+}
+
+enum Stored {
+    Value(Shape),
     /// Its slots hold the aligned pointer, the offset, the sizes and the strides.
     Buffer {
         slot: usize,
@@ -40,7 +38,6 @@ impl Shape {
                 if format.width() <= 32 { Returned::F32(value as f32) } else { Returned::F64(value) }
             }
             Self::Vector(ref lanes) => Returned::Vector(lanes.iter().map(|lane| lane.read(slots)).collect()),
-            Self::Buffer { .. } => unreachable!("a buffer is read by rows"),
         }
     }
 }
@@ -48,7 +45,7 @@ impl Shape {
 /// Where the results of a function lie.
 #[derive(Default)]
 pub(super) struct Layout {
-    results: Vec<Shape>,
+    results: Vec<Stored>,
     slots: usize,
 }
 
@@ -60,8 +57,8 @@ impl Layout {
     /// # Safety
     /// The buffers that were returned must still be there.
     pub unsafe fn read(&self, slots: &[u128]) -> Vec<Returned> {
-        let lines = |result: &Shape| match *result {
-            Shape::Buffer { slot, buffer } => {
+        let lines = |result: &Stored| match *result {
+            Stored::Buffer { slot, buffer } => {
                 let element = match buffer.format {
                     Some(format) => Shape::Float { slot: 0, format },
                     None => Shape::Integer { slot: 0, width: buffer.width },
@@ -71,7 +68,7 @@ impl Layout {
                 let line = |row: Vec<u128>| row.into_iter().map(|bits| element.read(&[bits])).collect();
                 rows.into_iter().map(|row| Returned::Vector(line(row))).collect()
             }
-            _ => vec![result.read(slots)],
+            Stored::Value(ref shape) => vec![shape.read(slots)],
         };
         self.results.iter().flat_map(lines).collect()
     }
@@ -108,7 +105,7 @@ impl Layout {
             for field in 2..if buffer.rank == 0 { 3 } else { 5 } {
                 self.store(context, builder, base, member(result, field)?)?;
             }
-            self.results.splice(count.., [Shape::Buffer { slot, buffer }]);
+            self.results.splice(count.., [Stored::Buffer { slot, buffer }]);
         }
         Ok(())
     }
@@ -130,7 +127,7 @@ impl Layout {
             }
             _ => {
                 let shape = self.store_one(context, builder, base, value)?;
-                self.results.push(shape);
+                self.results.push(Stored::Value(shape));
                 return Ok(());
             }
         };
