@@ -1,5 +1,6 @@
 //! Saturates a program with the rules that the options ask for, once they are proved.
 
+use std::ops::Range;
 use std::path::Path;
 
 use egret_egraph::{CostModel, Engine, Limits, Questions, Stats, Target};
@@ -64,22 +65,33 @@ fn load_for(args: &SaturationArgs, target: &Path, will_lower: bool) -> Outcome<S
         let optional = first..library.rules().len();
         (library, Some(optional))
     };
-    let mut set = RuleSet::extend(library, &args.rules)?;
-    let target = Target::parse(&target_file(target)?, &set.library, egret_dialects::target)?;
-    if let Some(optional) = optional {
-        set.choice.switch(&set.library, optional, &target)?;
-    }
-    let tensors = set.tensors.prelude(args, will_lower)?;
-    Ok(Setup { set, target, tensors, proofs: egret_dialects::proofs })
+    Setup::new(args, library, optional, egret_dialects::proofs, target, will_lower)
 }
 
 /// The same for CLIF, which has rules of its own.
 pub fn load_for_clif(args: &SaturationArgs) -> Outcome<Setup> {
     let library = if args.rules.no_default_rules { egret_clif::definitions() } else { egret_clif::library() };
-    let set = RuleSet::extend(library, &args.rules)?;
-    let target = Target::parse(&target_file(&args.target)?, &set.library, egret_dialects::target)?;
-    let tensors = set.tensors.prelude(args, false)?;
-    Ok(Setup { set, target, tensors, proofs: egret_clif::proofs })
+    Setup::new(args, library, None, egret_clif::proofs, &args.target, false)
+}
+
+impl Setup {
+    /// `optional` are the rules of `library` that `target` may switch on.
+    fn new(
+        args: &SaturationArgs,
+        library: Library,
+        optional: Option<Range<usize>>,
+        proofs: fn() -> ProofTable,
+        target: &Path,
+        will_lower: bool,
+    ) -> Outcome<Self> {
+        let mut set = RuleSet::extend(library, &args.rules)?;
+        let target = Target::parse(&target_file(target)?, &set.library, egret_dialects::target)?;
+        if let Some(optional) = optional {
+            set.choice.switch(&set.library, optional, &target)?;
+        }
+        let tensors = set.tensors.prelude(args, will_lower)?;
+        Ok(Self { set, target, tensors, proofs })
+    }
 }
 
 fn own_cost_model(name: &Path) -> Option<&'static dyn CostModel> {
