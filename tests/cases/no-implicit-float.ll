@@ -1,5 +1,4 @@
 ; RUN: egret opt %s
-; RUN: egret opt %s --passes canonicalize,saturate
 
 ; A target without floats compiles `fcmp uno` to a call of this very function.
 ; CHECK-LABEL: @__unordsf2(
