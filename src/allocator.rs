@@ -118,7 +118,7 @@ extern "C" fn aligned_operator_new(size: usize, alignment: usize) -> *mut c_void
 /// A library with an `operator new` of its own may hand us a block from `malloc`.
 #[unsafe(export_name = "_ZdlPv")]
 unsafe extern "C" fn operator_delete(block: *mut c_void) {
-    unsafe { if sys::mi_is_in_heap_region(block) { sys::mi_free(block) } else { libc::free(block) } }
+    unsafe { if sys::mi_any_heap_contains(block) { sys::mi_free(block) } else { libc::free(block) } }
 }
 
 #[unsafe(export_name = "_ZdlPvm")]

@@ -219,3 +219,12 @@ fn addresses_are_computed_for_the_final_machine() {
     assert!(scratch.egret("opt in.ll").succeeded().contains("i64 8"));
     assert!(scratch.egret("compile in.ll --triple x86_64-linux-gnu").succeeded().contains("i64 12"));
 }
+
+#[test]
+fn messages_that_cannot_be_written_change_nothing_else() {
+    let scratch = Scratch::new();
+    scratch.write("in.ll", "define i8 @f(i8 %x) {\n  %y = add i8 %x, 0\n  ret i8 %y\n}");
+    let run = |line: &str| scratch.run("sh", &["-c", &format!("\"$0\" {line} 2>/dev/full"), EGRET]);
+    assert!(run("opt in.ll --stats --explain").succeeded().contains("ret i8 %x"));
+    run("opt missing.ll").ended(2, &[]);
+}
