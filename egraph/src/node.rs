@@ -88,10 +88,20 @@ impl Node {
     }
 }
 
+/// Nearly all lists of operands fit in place, where a loop or a call of `memcpy` costs more than the copy.
+#[inline(always)]
+pub(crate) fn short_map<T: Copy>(items: &[T], filler: T, map: impl Fn(T) -> T) -> SmallVec<[T; 4]> {
+    if items.len() > 4 {
+        return items.iter().copied().map(map).collect();
+    }
+    let item = |at: usize| items.get(at).map_or(filler, |&it| map(it));
+    SmallVec::from_buf_and_len([item(0), item(1), item(2), item(3)], items.len())
+}
+
 impl Clone for Node {
     #[inline]
     fn clone(&self) -> Self {
-        Self { children: SmallVec::from_slice(&self.children), ..*self }
+        Self { children: short_map(&self.children, Id::default(), |it| it), ..*self }
     }
 }
 

@@ -30,6 +30,10 @@ const MAX_PASSES: usize = 4;
 /// A function with fewer instructions goes round again whenever it has shrunk, and as a whole, since that costs little.
 const SMALL: usize = 64;
 
+/// A pass costs in proportion to the function, and gains in proportion to what the last one did. So a hurried
+/// function gets another only if it has lost one instruction in this many.
+const WORTH_ANOTHER_PASS: usize = 100;
+
 /// One function on its way through the stages.
 pub(crate) struct Run<'a> {
     engine: &'a Engine<'a>,
@@ -67,17 +71,19 @@ impl<'a> Run<'a> {
         self.restructure();
         let mut worst_stop = Stop::Saturated;
         for pass in 0..MAX_PASSES {
+            let size_before = self.body.size();
             let (settlement, size) = (self.stage(Self::settle), self.body.size());
             let (stop, found_more) = self.stage(|run| run.saturate(pass, settlement.as_ref()));
             worst_stop = worst_stop.max(stop).max(settlement.as_ref().map_or(stop, |it| it.stop));
             let is_small = size < SMALL && settlement.is_none();
             let has_more_room = (stop != Stop::Saturated || is_small) && self.body.size() < size;
-            if !(found_more
+            let may_gain = found_more
                 | has_more_room
                 | self.stage(&mut rewrite)
                 | self.restructure()
-                | self.search(pass))
-            {
+                | self.search(pass);
+            let loss = size_before.saturating_sub(self.body.size());
+            if !may_gain || self.hurries && loss < size_before / WORTH_ANOTHER_PASS {
                 break;
             }
         }

@@ -94,7 +94,7 @@ impl<'a> Numbering<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn key(&self, kind: InstKind, ty: Type, flags: Flags, operands: Operands, block: u32) -> Key {
         let mut key = Key { kind, ty, flags: 0, context: None, operands };
         match kind {
@@ -113,11 +113,10 @@ impl<'a> Numbering<'a> {
         key
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn key_of(&self, editor: &Editor, value: ValueId, block: u32) -> Key {
         let inst = &editor.body[value];
-        let mut operands = Operands::from_slice(&inst.operands);
-        operands.iter_mut().for_each(|operand| *operand = editor.body.resolve(*operand));
+        let operands = crate::node::short_map(&inst.operands, ValueId(0), |it| editor.body.resolve(it));
         self.key(inst.kind, inst.ty, inst.flags, operands, block)
     }
 

@@ -12,6 +12,7 @@ mod chart;
 mod script;
 mod trial;
 
+use std::hash::{Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
 use egret_rules::{Body, Flags, Inst, InstKind, OpId, Scalar, ValueId};
@@ -26,7 +27,7 @@ use chart::Chart;
 use trial::{Outcome, Trial};
 
 /// A value of an island.
-#[derive(Clone, PartialEq, Hash)]
+#[derive(Clone, PartialEq)]
 enum Part {
     Literal(InstKind, Scalar),
     /// With whether it is never poison, and its facts if there are more.
@@ -42,6 +43,28 @@ enum Part {
         is_directed: bool,
         is_used_outside: bool,
     },
+}
+
+/// Each word costs two products, so the small fields share one.
+impl Hash for Part {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let word = |fields: [u16; 4]| fields.iter().fold(0, |all, &field| all << 16 | u64::from(field));
+        match *self {
+            Self::Literal(kind, scalar) => (0u8, kind, scalar).hash(state),
+            Self::Leaf(scalar, is_defined, ref facts) => {
+                state.write_u64(word([1, is_defined.into(), facts.is_some().into(), 0]));
+                scalar.hash(state);
+                facts.iter().for_each(|facts| facts.hash(state));
+            }
+            Self::Op { op, scalar, flags, ref operands, is_itself, is_directed, is_used_outside } => {
+                let marks =
+                    u16::from(is_itself) << 2 | u16::from(is_directed) << 1 | u16::from(is_used_outside);
+                state.write_u64(word([2, op.index() as u16, flags.into(), marks]));
+                scalar.hash(state);
+                operands.iter().for_each(|&operand| state.write_u64(operand.into()));
+            }
+        }
+    }
 }
 
 #[derive(Default)]

@@ -135,6 +135,7 @@ impl Search<'_> {
             self.test(test, next, path);
         }
         for (register, cases) in &state.switches {
+            let cases = &cases[..];
             for position in self.views.get(self.class(*register)).ops {
                 let seen = self.views.ops[position as usize];
                 if let Some(&(_, next)) = cases.iter().find(|&&(op, _)| op == seen.op) {
@@ -166,7 +167,8 @@ impl Search<'_> {
                 matches!(class(register).literal, Some(Head::Constant(..) | Head::Lanes(_)))
             }
             Test::Poison(register) => class(register).literal == Some(Head::Poison),
-            Test::Literal(register, bits) => {
+            Test::Literal(register, [high, low]) => {
+                let bits = u128::from(high) << 64 | u128::from(low);
                 class(register).literal
                     == Some(Head::constant(bits & mask(class(register).ty.scalar.width())))
             }

@@ -21,20 +21,23 @@ pub(super) type Register = u8;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Test {
     AnyConstant(Register),
-    /// The constant with these bits, wrapped to its width.
-    Literal(Register, u128),
+    /// The constant with this high and low half, wrapped to its width.
+    Literal(Register, [u64; 2]),
     Poison(Register),
     Same(Register, Register),
 }
 
+/// Most lists have one entry, which is kept in place so that a step reads no other memory.
 #[derive(Default)]
 pub(super) struct State {
     /// The rules whose pattern ends here.
-    pub accepts: Vec<u32>,
-    pub tests: Vec<(Test, u32)>,
+    pub accepts: SmallVec<[u32; 4]>,
+    pub tests: SmallVec<[(Test, u32); 1]>,
     /// For a register, the next state by the op found in it.
-    pub switches: Vec<(Register, Vec<(OpId, u32)>)>,
+    pub switches: SmallVec<[(Register, Cases); 1]>,
 }
+
+type Cases = SmallVec<[(OpId, u32); 2]>;
 
 /// What a pattern asks of the flags of one op.
 pub(crate) struct FlagDemand {
@@ -197,7 +200,7 @@ impl Trie {
 
     fn after_op(&mut self, state: usize, register: Register, op: OpId) -> usize {
         let fresh = self.states.len() as u32;
-        let cases = entry(&mut self.states[state].switches, register, Vec::new);
+        let cases = entry(&mut self.states[state].switches, register, Cases::new);
         let next = *entry(cases, op, || fresh);
         self.reach(next)
     }
@@ -216,7 +219,11 @@ impl Trie {
     }
 }
 
-fn entry<K: PartialEq, V>(pairs: &mut Vec<(K, V)>, key: K, make: impl FnOnce() -> V) -> &mut V {
+fn entry<'a, K: PartialEq + 'a, V>(
+    pairs: &'a mut SmallVec<impl smallvec::Array<Item = (K, V)>>,
+    key: K,
+    make: impl FnOnce() -> V,
+) -> &'a mut V {
     let position = pairs.iter().position(|(known, _)| *known == key).unwrap_or_else(|| {
         pairs.push((key, make()));
         pairs.len() - 1
@@ -236,7 +243,10 @@ fn leaf_tests(pieces: &[Piece], position: usize) -> impl Iterator<Item = Test> {
         Piece::Poison => [Some(Test::Poison(register)), None],
         Piece::Variable(number) => [same(number), None],
         Piece::Constant(number) => [Some(Test::AnyConstant(register)), same(number)],
-        Piece::Literal(bits) => [Some(Test::AnyConstant(register)), Some(Test::Literal(register, bits))],
+        Piece::Literal(bits) => [
+            Some(Test::AnyConstant(register)),
+            Some(Test::Literal(register, [(bits >> 64) as u64, bits as u64])),
+        ],
         Piece::Other => unreachable!("such a rule is directed"),
     };
     tests.into_iter().flatten()
