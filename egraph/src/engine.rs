@@ -25,7 +25,7 @@ use crate::stats::{Stats, Stop};
 const LEAST_HURRIED: usize = 24;
 
 /// And any function from this many on, since the full budgets may take milliseconds for each.
-const LEAST_HURRIED_BLOCK: usize = 10_000;
+const LEAST_HURRIED_BLOCK: usize = 1000;
 
 /// Compiled rules and a strategy. Threads share one.
 pub struct Engine<'a> {

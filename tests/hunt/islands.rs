@@ -98,3 +98,15 @@ fn a_trial_is_counted_only_where_it_is_used() {
     };
     assert_eq!(fired(&padded(function)), fired(function));
 }
+
+#[test]
+fn a_long_block_is_hurried_unless_the_user_sets_a_limit() {
+    let scratch = Scratch::new();
+    scratch.write("grow.rules", "(rule grow (add ?x (const ?c)) => (add (add ?x 1) (const (sub ?c 1))))");
+    for (calls, options, rounds) in [(900, "", 10), (1000, "", 3), (1000, " --iter-limit 7", 7)] {
+        let body = "call void @use()\n".repeat(calls) + "%r = add i8 %x, 100\nret i8 %r";
+        scratch.write("in.ll", format!("declare void @use()\ndefine i8 @f(i8 %x) {{\n{body}\n}}"));
+        let ran = scratch.egret(&format!("opt in.ll --no-default-rules --rules grow.rules --stats{options}"));
+        ran.ended(0, &[&format!(" {rounds} rounds")]);
+    }
+}
