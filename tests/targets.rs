@@ -109,6 +109,14 @@ fn a_later_entry_overrides_the_base_and_rules_are_switched() {
 }
 
 #[test]
+fn a_rule_on_floats_is_held_to_the_least_gain_too() {
+    let input =
+        "define float @f(float %x) {\n%a = fmul float %x, 1.0\n%r = fdiv float %a, 3.0\nret float %r\n}";
+    assert!(!optimised("base x86-64", input).contains("fmul"));
+    assert!(optimised("base x86-64\nleast-gain 90", input).contains("fmul"));
+}
+
+#[test]
 fn a_shift_is_free_only_where_it_fuses() {
     let model = "objective throughput\nrules multiply-*\nmul i32 = 1.5 1 1\nadd i32 _ [shl:1..3] = 1 1 1";
     assert!(optimised(model, &function("i32", "%r = mul T %x, 9")).contains("shl i32 %x, 3"));

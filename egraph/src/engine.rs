@@ -203,8 +203,8 @@ impl<'a> Engine<'a> {
         is_plain && !is_watched && body.size() >= least
     }
 
-    /// Returns a function that refines `body`, if it finds one that is cheaper, or that a directed
-    /// rule asks for and is no dearer.
+    /// Returns a function that refines `body`, if it finds one that is cheaper by the model's least gain.
+    /// Without one, it is enough that a directed rule asks for it and it is no dearer.
     #[doc(hidden)]
     pub fn optimise(&self, mut body: Body, host: &dyn Host) -> (Option<Body>, Stats) {
         let start = Instant::now();
@@ -229,7 +229,8 @@ impl<'a> Engine<'a> {
         let cost = function_cost(&mut body, strategy);
         let has_gained =
             cost.iter().zip(cost_before).any(|(&new, old)| new < old * (1.0 - costs.least_gain()));
-        let is_kept = cost <= cost_before && (has_gained || rewriter.has_fired());
+        let is_asked_for = rewriter.has_fired() && costs.least_gain() == 0.0;
+        let is_kept = cost <= cost_before && (has_gained || is_asked_for);
         if let (Some(journal), Some((questions, _))) = (stats.journal.take(), &self.questions) {
             stats.remarks =
                 journal.remarks(body.names.as_ref().map_or("", |it| &it.function), questions, is_kept);
