@@ -54,6 +54,7 @@ pub mod internals {
     pub use crate::affine::Applied;
     pub use crate::build::{Build, Mixed};
     pub use crate::linalg::{Structured, decompose};
+    pub use crate::llvm::{implements_math_op, math_op};
     pub use crate::math::expand_math;
     pub use crate::to_llvm::lower_to_buffers;
     pub use crate::to_llvm::types::convert_type;

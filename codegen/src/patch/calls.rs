@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use inkwell::llvm_sys::LLVMAttributeFunctionIndex;
 use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMTypeKind};
 
 use super::ops::intrinsic_number;
 use crate::handle::Handle;
@@ -34,6 +34,7 @@ struct Kinds {
     returning: [u32; 2],
     /// Each ties a call to its place.
     pinning: [u32; 5],
+    sanitizers: [u32; 4],
     lifetime_end: u32,
     assume: u32,
     /// It returns twice, without the attribute.
@@ -59,6 +60,8 @@ static KINDS: LazyLock<Kinds> = LazyLock::new(|| {
         returns_twice: kind("returns_twice"),
         returning: ["nounwind", "willreturn"].map(kind),
         pinning: ["convergent", "noduplicate", "nomerge", "strictfp", "returns_twice"].map(kind),
+        sanitizers: ["sanitize_address", "sanitize_hwaddress", "sanitize_memory", "sanitize_memtag"]
+            .map(kind),
         lifetime_end: intrinsic_number("llvm.lifetime.end"),
         assume: intrinsic_number("llvm.assume"),
         setjmp: intrinsic_number("llvm.eh.sjlj.setjmp"),
@@ -109,6 +112,22 @@ pub(super) fn has_float_modes(function: Handle) -> bool {
     has(KINDS.strictfp)
         || has(KINDS.no_implicit_float)
         || ["denormal-fp-math", "denormal-fp-math-f32"].into_iter().any(flushes)
+        || implements_math_op(function)
+}
+
+fn implements_math_op(function: Handle) -> bool {
+    let width = match unsafe { LLVMGetTypeKind(LLVMGetReturnType(LLVMGlobalGetValueType(function.0))) } {
+        LLVMTypeKind::LLVMFloatTypeKind => 32,
+        LLVMTypeKind::LLVMDoubleTypeKind => 64,
+        LLVMTypeKind::LLVMFP128TypeKind => 128,
+        _ => return false,
+    };
+    egret_dialects::internals::implements_math_op(&String::from_utf8_lossy(&function.name()), width)
+}
+
+/// Whether a sanitizer will check its accesses against the lifetimes of its variables.
+pub(super) fn checks_lifetimes(function: Handle) -> bool {
+    KINDS.sanitizers.iter().any(|&kind| function_has(function, LLVMAttributeFunctionIndex, kind))
 }
 
 /// Whether `ret` may return nothing but the result of the call before it.

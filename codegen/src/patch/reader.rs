@@ -39,6 +39,7 @@ pub(super) struct Reader<'a> {
     pub values: FxHashMap<Handle, ValueId>,
     pub blocks: FxHashMap<BlockHandle, u32>,
     pub may_merge_calls: bool,
+    pub checks_lifetimes: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -62,6 +63,7 @@ impl<'a> Reader<'a> {
             values: FxHashMap::default(),
             blocks: FxHashMap::default(),
             may_merge_calls: false,
+            checks_lifetimes: false,
         }
     }
 
@@ -80,6 +82,7 @@ impl<'a> Reader<'a> {
         self.body.blocks.reserve(ends.len());
         self.blocks = ends.iter().map(|&(block, _)| block).zip(0..).collect();
         self.may_merge_calls = !calls::is_unsplit_coroutine(function);
+        self.checks_lifetimes = calls::checks_lifetimes(function);
         self.body.may_access_null = calls::may_access_null(function);
         self.body.has_second_returns = calls::has_second_returns(&instructions);
         self.body.has_float_modes = calls::has_float_modes(function);

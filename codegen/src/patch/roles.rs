@@ -205,6 +205,7 @@ impl Reader<'_> {
                 self.body[value].alignment = call.first_alignment();
                 (!is_volatile).then_some(role)
             }
+            Role::Begin | Role::End if self.checks_lifetimes => Some(Role::Tied),
             Role::SaveStack => {
                 self.body[value].kind = InstKind::Unique;
                 Some(role)

@@ -1,6 +1,6 @@
 //! What the generic passes may assume of the dialect's functions, calls and symbols.
 
-use egret_ir::{Attribute, Op, Registry};
+use egret_ir::{Attribute, Op, Registry, Type};
 use egret_passes::{
     Call, FunctionFacts, Inlining, Jump, Label, Placed, Speculation, TopLevelOnly, Unexported,
 };
@@ -84,7 +84,15 @@ fn has_float_modes(function: Op) -> bool {
     let mut modes = own.chain(others.filter_map(|entry| entry.1.as_array()?.last()));
     passes(function, "strictfp")
         || passes(function, "noimplicitfloat")
+        || implements_math_op(function)
         || modes.any(|mode| !matches!(mode.as_str(), Some("ieee" | "ieee,ieee")))
+}
+
+fn implements_math_op(function: Op) -> bool {
+    let name = function.property("sym_name").and_then(Attribute::as_str).unwrap_or_default();
+    let result = super::function::signature(function).and_then(|signature| signature.result);
+    let width = result.filter(|ty| matches!(ty, Type::Float(_))).and_then(|ty| ty.width());
+    width.is_some_and(|width| super::implements_math_op(name, width))
 }
 
 /// The linker keeps a section, and a comdat, for reasons of its own.

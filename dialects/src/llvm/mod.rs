@@ -11,6 +11,7 @@ mod function;
 mod globals;
 mod intrinsics;
 mod keywords;
+mod math_library;
 mod memory;
 mod module;
 mod signature;
@@ -21,6 +22,7 @@ use egret_passes::Pass;
 
 pub use flags::{llvm_flag_properties, llvm_flags};
 pub use keywords::{llvm_keyword, llvm_keyword_attribute};
+pub use math_library::{implements_math_op, math_op};
 pub use types::LlvmType;
 
 pub fn register(registry: &mut Registry) {

@@ -3,6 +3,7 @@
 //! Such a call is an instruction without effects that its op refines, so it stays as it is unless a
 //! rule improves on it. One that could set `errno` is left a call like any other.
 
+use egret_dialects::internals::math_op;
 use egret_rules::{Flags, Format, Inst, InstKind, Scalar, Type};
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::{
@@ -14,27 +15,6 @@ use crate::handle::Handle;
 use crate::patch::calls::{Call, Effects};
 use crate::patch::reader::{Operands, Reader};
 use crate::patch::{constants, flags};
-
-/// The op that the function of this name on `double` is, and whether it can set `errno`.
-fn math_function(name: &str) -> Option<(&str, bool)> {
-    Some(match name {
-        "fabs" | "floor" | "ceil" | "round" | "roundeven" | "copysign" => (name, false),
-        "rint" | "nearbyint" => ("roundeven", false),
-        "trunc" => ("ftrunc", false),
-        "fmin" => ("minnum", false),
-        "fmax" => ("maxnum", false),
-        "fmod" => ("frem", true),
-        "sqrt" | "sin" | "cos" | "tan" | "exp" | "exp2" | "exp10" | "log" | "log2" | "log10" | "pow" => {
-            (name, true)
-        }
-        _ => return None,
-    })
-}
-
-/// [`math_function`] for any of the three types.
-fn math_op(name: &str) -> Option<(&str, bool)> {
-    math_function(name).or_else(|| math_function(name.strip_suffix(['f', 'l'])?))
-}
 
 /// What a function on integers gives for a constant.
 fn integer_function(name: &str, argument: u128) -> Option<u128> {
