@@ -2,8 +2,9 @@
 
 use std::alloc::{GlobalAlloc, Layout};
 use std::ffi::c_void;
+use std::sync::atomic::Ordering::Relaxed;
 
-use egret_heap::Heap;
+use egret_heap::{CPP_USES_MALLOC, Heap};
 use mimalloc::sys;
 
 use crate::out_of_memory::checked;
@@ -37,13 +38,21 @@ unsafe impl GlobalAlloc for Allocator {
 #[unsafe(export_name = "_Znwm")]
 extern "C" fn operator_new(size: usize) -> *mut c_void {
     // SAFETY: any size may be asked for.
-    checked(unsafe { sys::mi_malloc(size) }.cast()).cast()
+    let block = match CPP_USES_MALLOC.load(Relaxed) {
+        true => unsafe { libc::malloc(size.max(1)) },
+        false => unsafe { sys::mi_malloc(size) },
+    };
+    checked(block.cast()).cast()
 }
 
 #[unsafe(export_name = "_ZnwmSt11align_val_t")]
 extern "C" fn aligned_operator_new(size: usize, alignment: usize) -> *mut c_void {
     // SAFETY: C++ passes a power of two.
-    checked(unsafe { sys::mi_malloc_aligned(size, alignment) }.cast()).cast()
+    let block = match CPP_USES_MALLOC.load(Relaxed) {
+        true => unsafe { libc::memalign(alignment, size.max(1)) },
+        false => unsafe { sys::mi_malloc_aligned(size, alignment) },
+    };
+    checked(block.cast()).cast()
 }
 
 /// A library with an `operator new` of its own may hand us a block from `malloc`.

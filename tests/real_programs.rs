@@ -96,6 +96,15 @@ fn survives_the_dialect(scratch: &Scratch) -> String {
 }
 
 #[test]
+fn a_program_runs_with_its_own_operator_delete() {
+    let (scratch, source) = (Scratch::new(), project_file("tests/programs/own-allocator.cpp"));
+    for level in ["-O0", "-O2"] {
+        scratch.run("clang++-22", &[level, "-S", "-emit-llvm", &source, "-o", "in.ll"]).succeeded();
+        assert_eq!(scratch.egret("run in.ll").succeeded(), "1000\n");
+    }
+}
+
+#[test]
 fn c_and_cpp_go_through_the_llvm_dialect() {
     let scratch = Scratch::new();
     for (file, level, word) in

@@ -6,8 +6,13 @@
 use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
 use std::ptr::null_mut;
+use std::sync::atomic::AtomicBool;
 
 use mimalloc::{MiMalloc, sys};
+
+/// Set before a user's program runs in this process. Its own `operator delete` may call `free` on what the C++
+/// library got from the command's `operator new`.
+pub static CPP_USES_MALLOC: AtomicBool = AtomicBool::new(false);
 
 /// Small blocks have a multiple of this as their size, and it as their alignment.
 const GRAIN: usize = 16;
