@@ -2,10 +2,8 @@
 
 use std::alloc::{GlobalAlloc, Layout};
 use std::ffi::c_void;
-use std::sync::atomic::Ordering::Relaxed;
 
-use egret_heap::{CPP_USES_MALLOC, Heap};
-use mimalloc::sys;
+use egret_heap::{Heap, cpp};
 
 use crate::out_of_memory::checked;
 
@@ -37,28 +35,17 @@ unsafe impl GlobalAlloc for Allocator {
 /// C++'s `operator new`, by which LLVM makes its instructions and tables. The forms that are not here call these.
 #[unsafe(export_name = "_Znwm")]
 extern "C" fn operator_new(size: usize) -> *mut c_void {
-    // SAFETY: any size may be asked for.
-    let block = match CPP_USES_MALLOC.load(Relaxed) {
-        true => unsafe { libc::malloc(size.max(1)) },
-        false => unsafe { sys::mi_malloc(size) },
-    };
-    checked(block.cast()).cast()
+    checked(cpp::new(size).cast()).cast()
 }
 
 #[unsafe(export_name = "_ZnwmSt11align_val_t")]
 extern "C" fn aligned_operator_new(size: usize, alignment: usize) -> *mut c_void {
-    // SAFETY: C++ passes a power of two.
-    let block = match CPP_USES_MALLOC.load(Relaxed) {
-        true => unsafe { libc::memalign(alignment, size.max(1)) },
-        false => unsafe { sys::mi_malloc_aligned(size, alignment) },
-    };
-    checked(block.cast()).cast()
+    checked(cpp::new_aligned(size, alignment).cast()).cast()
 }
 
-/// A library with an `operator new` of its own may hand us a block from `malloc`.
 #[unsafe(export_name = "_ZdlPv")]
 unsafe extern "C" fn operator_delete(block: *mut c_void) {
-    unsafe { if sys::mi_any_heap_contains(block) { sys::mi_free(block) } else { libc::free(block) } }
+    unsafe { cpp::delete(block) }
 }
 
 #[unsafe(export_name = "_ZdlPvm")]

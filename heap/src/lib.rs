@@ -3,16 +3,14 @@
 //! mimalloc goes through a whole page before it reuses a block. The optimiser makes and drops many small
 //! tables, and runs faster when it gets back the block that it has just freed, which is still in the cache.
 
+pub mod cpp;
+mod first;
+
 use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
 use std::ptr::null_mut;
-use std::sync::atomic::AtomicBool;
 
 use mimalloc::{MiMalloc, sys};
-
-/// Set before a user's program runs in this process. Its own `operator delete` may call `free` on what the C++
-/// library got from the command's `operator new`.
-pub static CPP_USES_MALLOC: AtomicBool = AtomicBool::new(false);
 
 /// Small blocks have a multiple of this as their size, and it as their alignment.
 const GRAIN: usize = 16;
@@ -30,8 +28,8 @@ struct Spares([Pile; MAX_SMALL / GRAIN + 1]);
 impl Drop for Spares {
     fn drop(&mut self) {
         for block in self.0.iter().flat_map(|pile| std::iter::from_fn(|| take(pile))) {
-            // SAFETY: it is mimalloc's, and nothing uses it.
-            unsafe { sys::mi_free(block.cast()) }
+            // SAFETY: nothing uses it.
+            unsafe { release(block) }
         }
     }
 }
@@ -54,21 +52,40 @@ fn grains(layout: Layout) -> Option<usize> {
     (layout.size() <= MAX_SMALL && layout.align() <= GRAIN).then(|| layout.size().div_ceil(GRAIN))
 }
 
+#[inline]
+fn early(layout: Layout) -> Option<*mut u8> {
+    (layout.align() <= GRAIN).then(|| first::take(layout.size()))?
+}
+
+#[inline]
+unsafe fn fresh(layout: Layout) -> *mut u8 {
+    early(layout).unwrap_or_else(|| unsafe { MiMalloc.alloc(layout) })
+}
+
+#[inline]
+unsafe fn release(block: *mut u8) {
+    if !first::contains(block) {
+        unsafe { sys::mi_free(block.cast()) }
+    }
+}
+
 /// The allocator.
 pub struct Heap;
 
 // SAFETY: a small block always has all its grains, so it can serve any layout with as many. Other calls are passed on.
 unsafe impl GlobalAlloc for Heap {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        let Some(grains) = grains(layout) else { return unsafe { MiMalloc.alloc(layout) } };
-        SPARES.try_with(|spares| take(&spares.0[grains])).ok().flatten().unwrap_or_else(|| unsafe {
-            MiMalloc.alloc(Layout::from_size_align_unchecked(grains * GRAIN, GRAIN))
-        })
+        let Some(grains) = grains(layout) else { return unsafe { fresh(layout) } };
+        SPARES
+            .try_with(|spares| take(&spares.0[grains]))
+            .ok()
+            .flatten()
+            .unwrap_or_else(|| unsafe { fresh(Layout::from_size_align_unchecked(grains * GRAIN, GRAIN)) })
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         if grains(layout).is_none() {
-            return unsafe { MiMalloc.alloc_zeroed(layout) };
+            return early(layout).unwrap_or_else(|| unsafe { MiMalloc.alloc_zeroed(layout) });
         }
         let block = unsafe { self.alloc(layout) };
         if !block.is_null() {
@@ -79,7 +96,7 @@ unsafe impl GlobalAlloc for Heap {
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         let wanted = unsafe { Layout::from_size_align_unchecked(size, layout.align()) };
-        if grains(layout).or(grains(wanted)).is_none() {
+        if grains(layout).or(grains(wanted)).is_none() && !first::contains(block) {
             return unsafe { MiMalloc.realloc(block, layout, size) };
         }
         unsafe {
@@ -100,7 +117,7 @@ unsafe impl GlobalAlloc for Heap {
             Some(())
         };
         if grains(layout).and_then(|it| SPARES.try_with(|spares| keep(&spares.0[it])).ok()?).is_none() {
-            unsafe { sys::mi_free(block.cast()) }
+            unsafe { release(block) }
         }
     }
 }
@@ -116,7 +133,8 @@ mod tests {
         let holds = |block: *mut u8, size, byte| {
             unsafe { std::slice::from_raw_parts(block, size) }.iter().all(|&it| it == byte)
         };
-        for step in 0..40_000 {
+        let mut origins = [0; 2];
+        for step in 0..120_000 {
             let (size, byte) = (random.usize(1..[40, 2 * MAX_SMALL][step % 2]), random.u8(1..));
             let mut layout = Layout::from_size_align(size, 1 << random.u32(..7)).unwrap();
             let is_growing = step / 5000 % 2 == 0;
@@ -139,6 +157,8 @@ mod tests {
             assert!(block.addr().is_multiple_of(layout.align()));
             unsafe { block.write_bytes(byte, size) };
             live.push((block, layout, byte));
+            origins[usize::from(first::contains(block))] += usize::from(layout.align() <= GRAIN);
         }
+        assert!(origins.iter().all(|&count| count > 1000), "{origins:?}");
     }
 }

@@ -3,7 +3,6 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::atomic::Ordering::Relaxed;
 
 use clap::{Args, ValueEnum};
 use egret_codegen::{Context, Format, Returned};
@@ -276,7 +275,7 @@ pub fn run(args: &RunArgs) -> Outcome<ExitCode> {
     let types = result_types(&program, entry).unwrap_or_default();
     let lower = |program| {
         let module = args.effort.lower(context, program, (Format::Object, None), &[entry])?;
-        egret_heap::CPP_USES_MALLOC.store(true, Relaxed);
+        egret_heap::cpp::use_malloc_from_now_on();
         args.shared_libs.iter().try_for_each(|library| egret_codegen::load_library(library))?;
         Outcome::Ok(module)
     };
