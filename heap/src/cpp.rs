@@ -22,7 +22,7 @@ pub fn new(size: usize) -> *mut c_void {
     // SAFETY: any size may be asked for.
     match USES_MALLOC.load(Relaxed) {
         true => unsafe { libc::malloc(size.max(1)) },
-        false => first::take(size).map_or_else(|| unsafe { sys::mi_malloc(size) }, <*mut u8>::cast),
+        false => first::take(size, GRAIN).map_or_else(|| unsafe { sys::mi_malloc(size) }, <*mut u8>::cast),
     }
 }
 
@@ -32,9 +32,7 @@ pub fn new_aligned(size: usize, alignment: usize) -> *mut c_void {
     // SAFETY: both refuse any other alignment.
     match USES_MALLOC.load(Relaxed) {
         true => unsafe { libc::memalign(alignment, size.max(1)) },
-        false => (alignment <= GRAIN)
-            .then(|| first::take(size))
-            .flatten()
+        false => first::take(size, alignment)
             .map_or_else(|| unsafe { sys::mi_malloc_aligned(size, alignment) }, <*mut u8>::cast),
     }
 }

@@ -1,7 +1,7 @@
 //! The first megabytes of a run, handed out in a row and never taken back.
 //!
 //! mimalloc spreads a short run's few blocks over many pages, one for each size, and the kernel's clearing of
-//! those is the largest part of starting up.
+//! those would be the largest part of starting up. Even its first block costs two huge pages of tables.
 
 use std::cell::UnsafeCell;
 use std::sync::atomic::AtomicUsize;
@@ -27,11 +27,12 @@ static REGION: Region = Region(UnsafeCell::new([0; _]));
 
 static USED: AtomicUsize = AtomicUsize::new(0);
 
-/// A block of zeros, aligned to a grain, while they last.
+/// A block of zeros, while they last. `alignment` is a power of two.
 #[inline]
-pub fn take(size: usize) -> Option<*mut u8> {
-    (USED.load(Relaxed) < SIZE && size <= MAX_BLOCK).then_some(())?;
-    let size = size.max(1).next_multiple_of(GRAIN);
+pub fn take(size: usize, alignment: usize) -> Option<*mut u8> {
+    (USED.load(Relaxed) < SIZE && size.max(alignment) <= MAX_BLOCK).then_some(())?;
+    let alignment = alignment.max(GRAIN);
+    let size = size.max(1).next_multiple_of(GRAIN) + (alignment - GRAIN);
     let start = REGION.0.get().cast::<u8>().map_addr(|address| address.next_multiple_of(HUGE_PAGE));
     let offset = USED.fetch_add(size, Relaxed);
     #[cfg(target_os = "linux")]
@@ -39,7 +40,7 @@ pub fn take(size: usize) -> Option<*mut u8> {
         // SAFETY: it is only advice, on memory of ours.
         unsafe { libc::madvise(start.cast(), SIZE, libc::MADV_HUGEPAGE) };
     }
-    (offset + size <= SIZE).then(|| start.wrapping_add(offset))
+    (offset + size <= SIZE).then(|| start.wrapping_add(offset.next_multiple_of(alignment)))
 }
 
 #[inline]

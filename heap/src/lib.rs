@@ -54,7 +54,7 @@ fn grains(layout: Layout) -> Option<usize> {
 
 #[inline]
 fn early(layout: Layout) -> Option<*mut u8> {
-    (layout.align() <= GRAIN).then(|| first::take(layout.size()))?
+    first::take(layout.size(), layout.align())
 }
 
 #[inline]
@@ -157,7 +157,7 @@ mod tests {
             assert!(block.addr().is_multiple_of(layout.align()));
             unsafe { block.write_bytes(byte, size) };
             live.push((block, layout, byte));
-            origins[usize::from(first::contains(block))] += usize::from(layout.align() <= GRAIN);
+            origins[usize::from(first::contains(block))] += 1;
         }
         assert!(origins.iter().all(|&count| count > 1000), "{origins:?}");
     }
