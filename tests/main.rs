@@ -26,6 +26,7 @@ mod plugin;
 mod port;
 mod real_programs;
 mod spirv;
+mod stored;
 mod targets;
 mod tensors;
 mod terms;
