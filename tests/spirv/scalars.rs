@@ -181,6 +181,7 @@ fn float_table(format: FloatFormat) -> Table {
     let (a, b) = pairs(&encode(&[
         0.0,
         -0.0,
+        -0.25,
         0.5,
         -1.0,
         -2.5,

@@ -99,9 +99,10 @@ impl Code<'_> {
             "negf" => rounded(self.alike(Core::FNegate, operands)),
             "absf" => magnitude(),
             "copysign" => self.copy_sign(x, operands[1]),
-            "floor" => self.call(Gl::Floor, operands),
-            "ceil" => self.call(Gl::Ceil, operands),
-            "roundeven" => self.call(Gl::RoundEven, operands),
+            // Some drivers drop the sign where these give a zero.
+            "floor" => self.copy_sign(self.call(Gl::Floor, operands), x),
+            "ceil" => self.copy_sign(self.call(Gl::Ceil, operands), x),
+            "roundeven" => self.copy_sign(self.call(Gl::RoundEven, operands), x),
             "trunc" => self.copy_sign(self.call(Gl::Floor, &[magnitude()]), x),
             "sqrt" if licence.ignores_nans => self.call(Gl::Sqrt, operands),
             "sqrt" => {
