@@ -59,7 +59,7 @@ impl Hash for Part {
             Self::Op { op, scalar, flags, ref operands, is_itself, is_directed, is_used_outside } => {
                 let marks =
                     u16::from(is_itself) << 2 | u16::from(is_directed) << 1 | u16::from(is_used_outside);
-                state.write_u64(word([2, op.index() as u16, flags.into(), marks]));
+                state.write_u64(word([2, op.index() as u16, flags, marks]));
                 scalar.hash(state);
                 operands.iter().for_each(|&operand| state.write_u64(operand.into()));
             }
