@@ -71,14 +71,17 @@ impl<'a> Executor<'a, '_, '_> {
     /// The source may put its stack where it likes, which the model leaves to chance.
     pub fn see_addresses(&mut self, values: &[Value<Term>]) {
         self.world.objects.are_addresses_seen = true;
-        let (terms, all) = (
-            &mut *self.world.terms,
-            values.iter().filter(|it| it.provenance.is_some()).map(object_of).collect::<Vec<_>>(),
-        );
-        let locals: Vec<Term> = all.iter().map(|&object| objects::is_local(terms, object)).collect();
+        let terms = &mut *self.world.terms;
+        let all: Vec<Place> = values.iter().filter(|it| it.provenance.is_some()).map(place_of).collect();
+        let locals: Vec<Term> = all.iter().map(|&[object, _]| objects::is_local(terms, object)).collect();
         let is_relative = if let [a, b] = all[..] {
-            let ways = [terms.equal(a, b), terms.with(Eq, a, 0), terms.with(Eq, b, 0)];
-            terms.any(ways)
+            // A pointer that is in no object, and is not null, may have any address.
+            let are_null = [a, b].map(|fields| {
+                let are_zero = fields.map(|field| terms.with(Eq, field, 0));
+                terms.all(are_zero)
+            });
+            let is_same_object = terms.equal(a[0], b[0]);
+            terms.any(are_null.into_iter().chain([is_same_object]))
         } else {
             Term::FALSE
         };
@@ -123,6 +126,7 @@ impl<'a> Executor<'a, '_, '_> {
                     self.keep_what_is_written_back(place, &mut bytes);
                 }
                 self.escape(value);
+                self.note_stored(value, place);
                 self.change(Change::Store(place, bytes));
             }
             (&Action::Copy { may_overlap }, [to, from, length]) => {

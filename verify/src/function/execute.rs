@@ -7,6 +7,7 @@ use egret_rules::Value;
 use egret_rules::model::{Action, Exit, Function, Lane};
 use rustc_hash::FxHashMap;
 
+use super::escapes::Handed;
 use super::induction::Induction;
 use super::memory::Memory;
 use super::objects::TIME_BITS;
@@ -44,6 +45,7 @@ pub(super) struct Executor<'a, 'w, 't> {
     pub calls: FxHashMap<Lane, super::calls::Reply>,
     /// Whether a call may have freed less than the model allows.
     pub has_vague_frees: bool,
+    pub handed: Handed,
     /// For the instruction that is about to be logged.
     remark: Option<&'static str>,
     /// The choice that each op made for its operands, so that a repeat of it can make the same.
@@ -82,6 +84,7 @@ impl<'a, 'w, 't> Executor<'a, 'w, 't> {
             segment: 0,
             round: 0,
             has_vague_frees: pair.may_hinder_frees(),
+            handed: Handed::default(),
             remark: None,
             values,
             calls,

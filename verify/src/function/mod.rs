@@ -8,6 +8,7 @@ mod access;
 mod arrivals;
 mod calls;
 mod compare;
+mod escapes;
 mod events;
 mod execute;
 mod flow;
