@@ -57,7 +57,7 @@ impl<'a> Executor<'a, '_, '_> {
         self.suspect(throws, "it goes wrong only if a call throws");
         let (memory, follows_choice) = (self.state.memory, !self.behaviour.choices.is_empty());
         if effects.is_observable() {
-            self.check_reach(call, arguments);
+            self.check_reach(call, arguments, &reply.exposure);
             let reach = |reach: Reach| {
                 let only = arguments
                     .iter()
